@@ -1,0 +1,1 @@
+"""Pixels in; templates, scores and decisions out."""

@@ -1,0 +1,31 @@
+"""A photograph as the engine receives it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.arrays import Bytes
+
+
+class Side(StrEnum):
+    """Which of a subject's eyes."""
+
+    LEFT = "left"
+    RIGHT = "right"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, eq=False)
+class Photograph:
+    """Upright 8-bit BGR pixels, which may have been decoded at a fraction of the file's size."""
+
+    pixels: Bytes
+    size: tuple[int, int]
+    """Width and height of the whole upright photograph. Users' coordinates refer to this."""
+    reduction: float = 1
+    """How many of the photograph's own pixels one of `pixels` spans."""
+    side: Side = Side.UNKNOWN
+    """The laterality that the file records."""
+
+    @classmethod
+    def from_pixels(cls, pixels: Bytes) -> "Photograph":
+        return cls(pixels, (pixels.shape[1], pixels.shape[0]))

@@ -1,0 +1,1 @@
+"""From a photograph to the working image and its vessel image."""

@@ -1,0 +1,27 @@
+"""The camera's field at working size, and the way back to the photograph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Bytes, Doubles
+
+SIZE = 512
+"""Side of the working image. Every stage measures in its pixels, (0, 0) being the top left one's center."""
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    image: Bytes
+    """The working image: SIZE × SIZE, BGR."""
+    mask: Bytes
+    """SIZE × SIZE: 255 where the retina shows, 0 in the surround and on the rim."""
+    scale: float
+    """Photograph pixels for each working pixel."""
+    origin: tuple[float, float]
+    """Where working pixel (0, 0) lies in the photograph."""
+
+    def to_photograph(self, points: ArrayLike) -> Doubles:
+        """Working (x, y) points in the photograph's own pixels."""
+        return np.asarray(points, np.float64) * self.scale + np.array(self.origin)

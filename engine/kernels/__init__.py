@@ -1,0 +1,41 @@
+"""The decorator that compiles the engine's hot loops."""
+
+import functools
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums lets loops vectorize. NaN and infinity keep their meaning.
+FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+@functools.cache
+def _cache_folder(stage: Path) -> str:
+    """Numba misses changes to a callee in another file, so the folder is named after all sources in reach."""
+    sources = sorted({*stage.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+    digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("retinaid") / "kernels"
+    return str(Path(root) / digest.hexdigest()[:16])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial loop that releases the GIL, and keep the machine code in the user's cache folder.
+
+    A kernel may use kernels and constants from its own folder and from this one, and no others.
+    """
+    config: Any = numba.config
+    previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        compile_lazily = numba.njit(nogil=True, cache=True, fastmath=FAST_MATH, error_model="numpy")
+        return cast(Function, compile_lazily(function))
+    finally:
+        config.CACHE_DIR = previous

@@ -1,0 +1,1 @@
+"""The MW-CTTS vessel tracer of Han et al."""
