@@ -1,0 +1,136 @@
+"""Finds the camera's field in a photograph and brings it to working size."""
+
+import math
+
+import cv2
+import numpy as np
+
+from engine.arrays import Bytes, Doubles
+from engine.capture.photograph import Photograph
+from engine.field.geometry import SIZE, Field
+from engine.field.rim import consensus_circle, sharpen_circle
+
+THUMBNAIL = 128
+FLAT = 4
+"""Gray levels by which a surround varies, through JPEG noise."""
+DARKEST_RETINA = 48
+"""Uneven corners darker than this are taken for a surround: scanned slides have such."""
+LEAST_RIM = 0.15
+"""The share of a circle that must show as an edge."""
+CROP_DIAGONAL = 1.15 * SIZE
+"""A picture with no rim was cut from a field at least as wide as its diagonal."""
+RIM_WIDTH = 4
+"""Working pixels inside the rim that are left out, since its edge looks like a vessel."""
+
+
+def find_field(photograph: Photograph) -> Field:
+    pixels = np.ascontiguousarray(photograph.pixels)
+    step = max(1, round(max(pixels.shape[:2]) / THUMBNAIL))
+    outline, framed = _lit_outline(pixels, step)
+    rim = _find_rim(pixels, outline, step) if framed else None
+    hull = cv2.convexHull(outline.astype(np.float32))[:, 0].astype(np.float64)
+    center, span = (np.array(rim[:2]), 2 * rim[2]) if rim else _crop_square(hull, step)
+
+    scale = span / SIZE
+    origin = center - scale * (SIZE - 1) / 2
+    reduction = photograph.reduction
+    x, y = origin * reduction + (reduction - 1) / 2
+    mask = _field_mask((hull - origin) / scale)
+    return Field(_resample(pixels, scale, origin), mask, scale * reduction, (float(x), float(y)))
+
+
+def _lit_outline(pixels: Bytes, step: int) -> tuple[Doubles, bool]:
+    """The outline of the largest region that is not surround, and whether there is a surround."""
+    sampled = pixels[::step, ::step]
+    thumbnail = np.maximum(np.maximum(sampled[..., 0], sampled[..., 1]), sampled[..., 2])
+    thumbnail, left, top = _without_padding(thumbnail)
+    height, width = thumbnail.shape
+    surround = _surround(thumbnail)
+    if surround:
+        level, spread = surround
+        lit = (np.abs(thumbnail.astype(np.int16) - level) > spread).view(np.uint8)
+        lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        if outlines:
+            return (max(outlines, key=cv2.contourArea)[:, 0] + np.array([left, top], float)) * step, True
+    corners = np.array([[0, 0], [width - 1, 0], [width - 1, height - 1], [0, height - 1]], float)
+    return (corners + np.array([left, top])) * step, False
+
+
+def _without_padding(thumbnail: Bytes) -> tuple[Bytes, int, int]:
+    """Drop flat rows and columns at the edges, in rounds: padding may lie around a surround of another color."""
+    left = top = 0
+    for _ in range(3):
+        rows = np.flatnonzero(np.ptp(thumbnail, axis=1) > FLAT)
+        columns = np.flatnonzero(np.ptp(thumbnail, axis=0) > FLAT)
+        if min(len(rows), len(columns)) < 8:
+            break
+        trimmed = thumbnail[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if trimmed.shape == thumbnail.shape:
+            break
+        thumbnail, left, top = trimmed, left + columns[0], top + rows[0]
+    return thumbnail, left, top
+
+
+def _surround(thumbnail: Bytes) -> tuple[int, int] | None:
+    """The surround's gray level and how far it strays, from the corners. One of them may hold text."""
+    side = max(1, min(thumbnail.shape) // 14)
+    ends = (slice(side), slice(-side, None))
+    corners = np.sort([thumbnail[rows, columns].ravel() for rows in ends for columns in ends])
+    middles = np.sort(corners[:, corners.shape[1] // 2]).tolist()
+    if middles[0] <= FLAT:
+        return 0, FLAT + min(middles[2], 2 * FLAT)
+    level = middles[1]
+    spread = min(middles[2] - middles[0], middles[3] - middles[1])
+    if level < DARKEST_RETINA:
+        return level, FLAT + spread + level // 3
+    return (level, 2 * FLAT) if spread <= 1 else None
+
+
+def _find_rim(pixels: Bytes, outline: Doubles, step: int) -> tuple[float, float, float] | None:
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    curved = outline[((outline > low) & (outline < high)).all(axis=1)]
+    if len(curved) < 16:
+        return None
+    x, y, radius, _ = consensus_circle(curved, 0.8 * step)
+    if not 0.45 * max(high - low) < radius < math.dist(low, high):
+        radius = max(high - low) / 2
+        x, y = (low + high) / 2
+    x, y, radius, found = sharpen_circle(pixels, x, y, radius + step / 2, 2 * step + 1)
+    return (x, y, radius) if found >= LEAST_RIM and radius > 8 else None
+
+
+def _crop_square(hull: Doubles, step: int) -> tuple[Doubles, float]:
+    """The center and side of the working image, for a field without a rim."""
+    low, high = hull.min(axis=0), hull.max(axis=0)
+    center = (low + high) / 2
+    across = 2 * np.hypot(*(hull - center).T).max()
+    return center, float(max(max(high - low) + step, across * SIZE / CROP_DIAGONAL))
+
+
+def _resample(pixels: Bytes, scale: float, origin: Doubles) -> Bytes:
+    while scale > 1.7 and min(pixels.shape[:2]) > 1:  # averaging first keeps noise from folding in
+        height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+        halved = cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+        pixels, scale, origin = np.asarray(halved, np.uint8), scale / 2, (origin - 0.5) / 2
+    to_pixels = np.array([[scale, 0, origin[0]], [0, scale, origin[1]]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(pixels, to_pixels, (SIZE, SIZE), flags=flags), np.uint8)
+
+
+def _round_mask() -> Bytes:
+    rows, columns = np.ogrid[:SIZE, :SIZE]
+    inside = np.hypot(rows - (SIZE - 1) / 2, columns - (SIZE - 1) / 2) <= SIZE / 2 - RIM_WIDTH
+    return np.where(inside, 255, 0).astype(np.uint8)
+
+
+_ROUND = _round_mask()
+
+
+def _field_mask(hull: Doubles) -> Bytes:
+    middle = hull.mean(axis=0)
+    outward = hull - middle
+    shrunk = hull - outward * (RIM_WIDTH - 1) / np.maximum(np.hypot(*outward.T), 1)[:, None]
+    mask = np.zeros((SIZE, SIZE), np.uint8)
+    cv2.fillConvexPoly(mask, np.round(shrunk).astype(np.int32), 255)
+    return mask & _ROUND

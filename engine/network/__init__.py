@@ -1,0 +1,1 @@
+"""Runs the small convolutional networks that find vessels and the disc."""
