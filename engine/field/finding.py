@@ -15,19 +15,22 @@ FLAT = 4
 """Gray levels by which a surround varies, through JPEG noise."""
 DARKEST_RETINA = 48
 """Uneven corners darker than this are taken for a surround: scanned slides have such."""
-LEAST_RIM = 0.15
-"""The share of a circle that must show as an edge."""
+GLOWS = (0, 6, 20)
+"""Gray levels of stray light around the field, tried in turn until the rim is clear."""
+LEAST_RIM, CLEAR_RIM = 0.15, 0.6
+"""Shares of a circle that show as an edge."""
 CROP_DIAGONAL = 1.15 * SIZE
 """A picture with no rim was cut from a field at least as wide as its diagonal."""
 RIM_WIDTH = 4
 """Working pixels inside the rim that are left out, since its edge looks like a vessel."""
 
+_SPECK = np.ones((3, 3), np.uint8)
+
 
 def find_field(photograph: Photograph) -> Field:
     pixels = np.ascontiguousarray(photograph.pixels)
     step = max(1, round(max(pixels.shape[:2]) / THUMBNAIL))
-    outline, framed = _lit_outline(pixels, step)
-    rim = _find_rim(pixels, outline, step) if framed else None
+    outline, rim = _outline_and_rim(pixels, step)
     hull = cv2.convexHull(outline.astype(np.float32))[:, 0].astype(np.float64)
     center, span = (np.array(rim[:2]), 2 * rim[2]) if rim else _crop_square(hull, step)
 
@@ -39,22 +42,32 @@ def find_field(photograph: Photograph) -> Field:
     return Field(_resample(pixels, scale, origin), mask, scale * reduction, (float(x), float(y)))
 
 
-def _lit_outline(pixels: Bytes, step: int) -> tuple[Doubles, bool]:
-    """The outline of the largest region that is not surround, and whether there is a surround."""
+def _outline_and_rim(pixels: Bytes, step: int) -> tuple[Doubles, tuple[float, ...] | None]:
+    """The outline of the region that is not surround, and the circle that bounds it if there is one."""
     sampled = pixels[::step, ::step]
     thumbnail = np.maximum(np.maximum(sampled[..., 0], sampled[..., 1]), sampled[..., 2])
     thumbnail, left, top = _without_padding(thumbnail)
     height, width = thumbnail.shape
+    corner = np.array([left, top], float)
+    best = (corner + np.array([[0, 0], [width - 1, 0], [width - 1, height - 1], [0, height - 1]])) * step
     surround = _surround(thumbnail)
-    if surround:
-        level, spread = surround
-        lit = (np.abs(thumbnail.astype(np.int16) - level) > spread).view(np.uint8)
-        lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    if surround is None:
+        return best, None
+    level, spread = surround
+    from_surround = np.abs(thumbnail.astype(np.int16) - level)
+    rim = (0.0, 0.0, 0.0, -1.0)
+    for glow in GLOWS:
+        lit = cv2.morphologyEx((from_surround > spread + glow).view(np.uint8), cv2.MORPH_OPEN, _SPECK)
         outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        if outlines:
-            return (max(outlines, key=cv2.contourArea)[:, 0] + np.array([left, top], float)) * step, True
-    corners = np.array([[0, 0], [width - 1, 0], [width - 1, height - 1], [0, height - 1]], float)
-    return (corners + np.array([left, top])) * step, False
+        if not outlines:
+            break
+        outline = (max(outlines, key=cv2.contourArea)[:, 0] + corner) * step
+        circle = _fit_rim(pixels, outline, step)
+        if rim[3] < 0 or circle[3] > max(LEAST_RIM, 1.2 * rim[3]):
+            best, rim = outline, circle
+        if rim[3] >= CLEAR_RIM:
+            break
+    return best, rim if rim[3] >= LEAST_RIM else None
 
 
 def _without_padding(thumbnail: Bytes) -> tuple[Bytes, int, int]:
@@ -87,17 +100,19 @@ def _surround(thumbnail: Bytes) -> tuple[int, int] | None:
     return (level, 2 * FLAT) if spread <= 1 else None
 
 
-def _find_rim(pixels: Bytes, outline: Doubles, step: int) -> tuple[float, float, float] | None:
+def _fit_rim(pixels: Bytes, outline: Doubles, step: int) -> tuple[float, ...]:
+    """The rim's x, y and radius, and the share of it that shows."""
     low, high = outline.min(axis=0), outline.max(axis=0)
     curved = outline[((outline > low) & (outline < high)).all(axis=1)]
     if len(curved) < 16:
-        return None
-    x, y, radius, _ = consensus_circle(curved, 0.8 * step)
-    if not 0.45 * max(high - low) < radius < math.dist(low, high):
-        radius = max(high - low) / 2
-        x, y = (low + high) / 2
-    x, y, radius, found = sharpen_circle(pixels, x, y, radius + step / 2, 2 * step + 1)
-    return (x, y, radius) if found >= LEAST_RIM and radius > 8 else None
+        return 0.0, 0.0, 0.0, 0.0
+    x, y, radius, agreeing = consensus_circle(curved, 0.8 * step)
+    half = max(high - low) / 2
+    widest = math.dist(low, high) if agreeing > 0.7 * len(curved) else 1.1 * half
+    if not 0.9 * half < radius < widest:
+        (x, y), radius = (low + high) / 2, half
+    circle = sharpen_circle(pixels, x, y, radius + step / 2, 2 * step + 1)
+    return circle if 0.8 * radius < circle[2] < 1.2 * radius + step else (0.0, 0.0, 0.0, 0.0)
 
 
 def _crop_square(hull: Doubles, step: int) -> tuple[Doubles, float]:

@@ -1,0 +1,59 @@
+"""The vessel image: dark vessels on white, whatever the photograph's lighting, haze and dirt."""
+
+import functools
+
+import numpy as np
+
+from engine.arrays import Bytes, Floats
+from engine.field.flattening import Flattened, flatten
+from engine.field.geometry import SIZE, Field
+from engine.kernels import kernel
+from engine.models import load_model
+from engine.network.inference import Layer, Network
+
+BLOCK = 4
+"""The network works on blocks of this many pixels a side. Its last layer has a channel for each pixel of a block."""
+LAYERS = (
+    Layer(32, side=2 * BLOCK, stride=BLOCK),
+    Layer(16, side=1),
+    Layer(16),
+    Layer(32, stride=2),
+    Layer(32, stride=2),
+    Layer(32),
+    Layer(32, side=1, joins=3),
+    Layer(16, joins=2),
+    Layer(16),
+    Layer(BLOCK * BLOCK),
+)
+SURE = 8.0
+"""Log odds beyond which a pixel is black or white."""
+
+
+@functools.cache
+def _network() -> Network:
+    return Network(LAYERS, load_model("vessels"), SIZE, round_field=True)
+
+
+def vessel_image(field: Field, flattened: Flattened | None = None) -> Bytes:
+    """255 × the chance that each working pixel is not a vessel."""
+    flattened = flattened or flatten(field.image, field.mask)
+    blocks = _to_gray(_network()(flattened.detail))
+    # One row of a block is one 32-bit word, so the blocks unfold with a copy of words.
+    rows = blocks.view(np.uint32).transpose(0, 2, 1)
+    return np.ascontiguousarray(rows).view(np.uint8).reshape(SIZE, SIZE) | ~field.mask
+
+
+@kernel
+def _to_gray(log_odds: Floats) -> Bytes:
+    """255 / (1 + exp(log odds)), with (1 + x / 64) ** 64 for the exponential, which vectorizes."""
+    height, width, depth = log_odds.shape
+    gray = np.empty((height, width, depth), np.uint8)
+    one = np.float32(1)
+    for y in range(height):
+        source, target = np.ascontiguousarray(log_odds[y]).reshape(-1), gray[y].reshape(-1)
+        for i in range(len(source)):
+            odds = one + max(np.float32(-SURE), min(np.float32(SURE), source[i])) / np.float32(64)
+            for _ in range(6):
+                odds *= odds
+            target[i] = np.uint8(np.float32(255) / (one + odds) + np.float32(0.5))
+    return gray
