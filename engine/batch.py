@@ -1,0 +1,52 @@
+"""Batch work on all cores. Decoders and kernels release the GIL, so threads are enough."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from engine.errors import RetinaIDError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+AHEAD_PER_WORKER = 4
+"""Enough queued work to ride out one slow item, and few enough results to keep memory flat."""
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+) -> Generator[Result, None, None]:
+    """Each item's result, in the items' order. Closing the generator cancels the work not yet begun."""
+    workers = workers or core_count()
+    pool = ThreadPoolExecutor(workers, thread_name_prefix="batch")
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) >= AHEAD_PER_WORKER * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def attempt_each(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+) -> Generator[tuple[Item, Result | RetinaIDError], None, None]:
+    """Like `in_order`, but a bad input yields its error and the others go on."""
+
+    def attempt(item: Item) -> tuple[Item, Result | RetinaIDError]:
+        try:
+            return item, function(item)
+        except RetinaIDError as error:
+            return item, error
+
+    return in_order(attempt, items, workers)

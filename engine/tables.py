@@ -1,0 +1,126 @@
+"""CSV files: read as spreadsheets save them, and written so that text never becomes a formula."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from engine.errors import RetinaIDError
+
+DELIMITERS = ",;\t|"
+HEADER_SEARCH_ROWS = 30
+"""How far down a header may stand, below titles and notes."""
+FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+NumberedRows = Iterator[tuple[int, list[str]]]
+
+
+class TableError(RetinaIDError):
+    """A CSV file cannot be read."""
+
+    reason = "bad_table"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row's cells as stripped text, by the column names that were asked for."""
+
+    cells: Mapping[str, str]
+    line: int
+    folder: Path
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells[column]
+
+    def path(self, column: str) -> Path:
+        """The file that a cell names, absolute or relative to the CSV, with either kind of slash."""
+        return self.folder / self[column].strip('"').replace("\\", "/")
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    """The rows below the first one that names every required column. Blank rows are skipped."""
+    text = _read_text(path)
+    try:
+        header, rows = _find_header(path, text, required)
+        places = _column_places(path, header, [*required, *optional])
+        table = []
+        for line, cells in rows:
+            if any(cells[len(header) :]):
+                raise TableError(
+                    f"{path} line {line} has more cells than the header. Put quotes around commas."
+                )
+            if any(cells) and list(map(_column_key, cells)) != header:
+                found = {name: "".join(cells[place]) for name, place in places.items()}
+                table.append(Row(found, line, path.parent))
+    except csv.Error as error:
+        raise TableError(f"{path} is not valid CSV: {error}.") from error
+    return table
+
+
+def write_table(target: Path | TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Numbers are written as they are. Text that a spreadsheet would run gets a leading apostrophe."""
+    if isinstance(target, Path):
+        with target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+            write_table(stream, columns, rows)
+        return
+    writer = csv.writer(target)
+    writer.writerow(columns)
+    writer.writerows(
+        [f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell for cell in row]
+        for row in rows
+    )
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise TableError(f"{path} cannot be opened: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise TableError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from error
+
+
+def _numbered_rows(text: str, delimiter: str) -> NumberedRows:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if reader.line_num > line and text.count('"') % 2:
+            raise csv.Error(f"a quote on line {line} is never closed")
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _column_key(name: str) -> str:
+    """`Eye ID`, `eye-id` and `eyeId` are all `eye_id`."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[str], NumberedRows]:
+    missing = list(required)
+    for delimiter in DELIMITERS:
+        rows = _numbered_rows(text, delimiter)
+        for _, cells in islice(rows, HEADER_SEARCH_ROWS):
+            header = [_column_key(cell) for cell in cells]
+            absent = [name for name in required if _column_key(name) not in header]
+            if not absent:
+                return header, rows
+            missing = min(missing, absent, key=len)
+    raise TableError(
+        f"{path} has no column {' or '.join(missing)}. Its header must name {', '.join(required)}."
+    )
+
+
+def _column_places(path: Path, header: list[str], names: list[str]) -> dict[str, slice]:
+    """Slices, so that a short row or an absent column gives an empty cell."""
+    places = {}
+    for name in names:
+        found = [place for place, key in enumerate(header) if key == _column_key(name)]
+        if len(found) > 1:
+            raise TableError(f"{path} has {len(found)} columns named {name}. Keep one.")
+        places[name] = slice(found[0], found[0] + 1) if found else slice(0)
+    return places
