@@ -1,0 +1,127 @@
+"""The light and dark themes: colors, font and icons."""
+
+import functools
+from enum import StrEnum
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+ASSETS = Path(__file__).parent.parent / "assets"
+
+
+class Theme(StrEnum):
+    SYSTEM = "system"
+    LIGHT = "light"
+    DARK = "dark"
+
+
+class Tone(StrEnum):
+    """What a color says. A word and a shape always say it too."""
+
+    PLAIN = "text"
+    MUTED = "muted"
+    GOOD = "good"
+    BAD = "bad"
+    WARN = "warn"
+    INFO = "info"
+
+
+# Each color in the light and in the dark theme.
+COLORS = {
+    "page": ("#f3f5f8", "#11161c"),
+    "surface": ("#ffffff", "#1a212a"),
+    "field": ("#ffffff", "#131920"),
+    "hover": ("#edf0f4", "#232c37"),
+    "selected": ("#dff2f5", "#153a44"),
+    "border": ("#dde2e8", "#2b3541"),
+    "edge": ("#c2cad4", "#415060"),
+    "text": ("#16202a", "#e8edf2"),
+    "muted": ("#53606e", "#9facba"),
+    "faint": ("#6f7c8a", "#7d8b99"),
+    "accent": ("#0b7285", "#0c7d92"),
+    "accent_hover": ("#095f6f", "#0b7285"),
+    "link": ("#0a6879", "#5fd3e6"),
+    "good": ("#136c36", "#5bdb8d"),
+    "good_fill": ("#e3f6ea", "#12301f"),
+    "bad": ("#b42020", "#ff8f8f"),
+    "bad_fill": ("#fdeaea", "#3a1a1d"),
+    "warn": ("#8a5300", "#f7c55c"),
+    "warn_fill": ("#fff4d9", "#352a12"),
+    "info": ("#1d57b0", "#8ab8ff"),
+    "info_fill": ("#e7f0fe", "#172942"),
+}
+PALETTE = {
+    "page": [QPalette.ColorRole.Window],
+    "surface": [QPalette.ColorRole.Base, QPalette.ColorRole.Button],
+    "hover": [QPalette.ColorRole.AlternateBase],
+    "text": [QPalette.ColorRole.Text, QPalette.ColorRole.WindowText, QPalette.ColorRole.ButtonText],
+    "faint": [QPalette.ColorRole.PlaceholderText],
+    "accent": [QPalette.ColorRole.Highlight],
+}
+ICON_PIXELS = 96
+
+
+def _preferences() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "retinaid", "window")
+
+
+def chosen_theme() -> Theme:
+    saved = _preferences().value("theme")
+    return next((theme for theme in Theme if theme == saved), Theme.SYSTEM)
+
+
+def choose_theme(theme: Theme) -> None:
+    _preferences().setValue("theme", theme.value)
+    apply_theme(theme)
+
+
+def apply_theme(theme: Theme) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    follows_dark = theme is Theme.SYSTEM and application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colors = {name: pair[theme is Theme.DARK or follows_dark] for name, pair in COLORS.items()}
+    palette = QPalette(QColor(colors["surface"]))
+    for name, roles in PALETTE.items():
+        for role in roles:
+            palette.setColor(role, QColor(colors[name]))
+    application.setPalette(palette)
+    sheet = Template((ASSETS / "style.qss").read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(colors, icons=(ASSETS / "icons").as_posix()))
+
+
+def dress(application: QApplication) -> None:
+    """Give a new application its style, font, icon and theme."""
+    application.setStyle("Fusion")
+    for file in (ASSETS / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(file))
+    font = QFont("Inter")
+    font.setPixelSize(14)
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    application.setFont(font)
+    application.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme(chosen_theme()))
+    apply_theme(chosen_theme())
+
+
+def color(name: str) -> QColor:
+    """A color of the theme in force."""
+    return QColor(COLORS[name][QApplication.palette().window().color().lightness() < 128])
+
+
+def icon_drawing(name: str, ink: QColor) -> QSvgRenderer:
+    source = (ASSETS / "icons" / f"{name}.svg").read_bytes()
+    return QSvgRenderer(source.replace(b"currentColor", ink.name().encode()))
+
+
+@functools.cache
+def icon(name: str) -> QIcon:
+    """An icon for a button, in a gray that shows in both themes."""
+    pixmap = QPixmap(ICON_PIXELS, ICON_PIXELS)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        icon_drawing(name, QColor(COLORS["faint"][1])).render(painter)
+    return QIcon(pixmap)
