@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import os
 import unicodedata
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import engine
+from engine.batch import in_order
 from engine.capture.files import read_photograph
 from engine.errors import RetinaIDError
 from gui.overlay.layers import STANDARD_LAYERS, Layer
@@ -94,14 +93,14 @@ def export_traces(
     """Export on all cores, and yield a result for each photograph in order. Closing the iterator cancels."""
     check_formats(formats)
 
-    def export(path: Path, stem: str) -> Exported:
+    def export(job: tuple[Path, str]) -> Exported:
+        path, stem = job
         try:
             return Exported(path, export_trace(path, out, stem, formats, layers))
         except RetinaIDError as error:
             return Exported(path, error=error)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        yield from pool.map(export, paths, _distinct_stems(paths, out, formats))
+    return in_order(export, zip(paths, _distinct_stems(paths, out, formats), strict=True))
 
 
 def _identity(file: Path) -> tuple[int, int] | None:
