@@ -1,0 +1,1 @@
+"""The commands. Heavy libraries are imported inside the command that needs them."""

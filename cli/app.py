@@ -1,0 +1,95 @@
+"""The `retinaid` command: its subcommands, the options that all of them take, and how a run ends."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cli import output, window
+from engine.errors import RetinaIDError
+
+SHARED_OPTIONS = ("store", "json")
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _remember(parameter: typer.CallbackParam, value: Any) -> None:
+    if value:
+        setattr(output.options, str(parameter.name), value)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import PackageNotFoundError, version
+
+        try:
+            typer.echo(f"RetinaID {version('retinaid')}")
+        except PackageNotFoundError:
+            typer.echo("RetinaID, run from its source folder")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def retinaid(
+    context: typer.Context,
+    store: Annotated[
+        Path | None,
+        typer.Option(
+            "--store",
+            callback=_remember,
+            expose_value=False,
+            help="The database. Default: RETINAID_STORE, or one in your data folder.",
+        ),
+    ] = None,
+    json: Annotated[
+        bool,
+        typer.Option(
+            "--json",
+            callback=_remember,
+            expose_value=False,
+            is_eager=True,
+            help="Print one JSON object a line.",
+        ),
+    ] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Recognize people by their retinal vessels. With no command, open the window.
+
+    Exit codes: 0 done or match, 1 no match, 2 error, 3 retake, 4 denied.
+    """
+    if context.invoked_subcommand is None:
+        raise typer.Exit(window.open_window(output.options.store))
+
+
+def _share_options(group: Any, options: list[Any]) -> None:
+    for command in getattr(group, "commands", {}).values():
+        command.params.extend(options)
+        _share_options(command, options)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code. No failure exits with 1, which means "no match"."""
+    output.reset()
+    root = typer.main.get_command(app)
+    _share_options(root, [option for option in root.params if option.name in SHARED_OPTIONS])
+    try:
+        return int(root.main(arguments, prog_name="retinaid", standalone_mode=False) or output.Exit.DONE)
+    except (RetinaIDError, OSError) as error:
+        output.failure(error)
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "retinaid")
+        output.failure(output.UsageError(f"{error.format_message().rstrip('.')}. See: {command} --help"))
+    except typer.Abort:
+        output.note("Canceled.")
+    except Exception:
+        traceback.print_exc(file=sys.stderr)
+    return output.Exit.ERROR

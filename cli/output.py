@@ -1,0 +1,157 @@
+"""What a command prints, and its exit code. Results go to standard output, all else to standard error."""
+
+import io
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import typer
+
+from engine.errors import RetinaIDError
+
+Item = TypeVar("Item")
+
+CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+"""What could move the cursor, start a line or turn text around."""
+SECONDS_BETWEEN_LOGGED_STEPS = 3
+
+
+class Exit(IntEnum):
+    DONE = 0
+    NO_MATCH = 1
+    ERROR = 2
+    RETAKE = 3
+    DENIED = 4
+
+
+class UsageError(RetinaIDError):
+    """A command was given the wrong arguments."""
+
+    reason = "usage"
+
+
+@dataclass
+class Options:
+    """The options that every command takes."""
+
+    store: Path | None = None
+    json: bool = False
+
+
+options = Options()
+
+
+def reset() -> None:
+    """Prepare for one command."""
+    store = os.environ.get("RETINAID_STORE")
+    options.store, options.json = Path(store) if store else None, False
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def plain(text: object) -> str:
+    """One harmless line, whatever a name or a path holds."""
+    return CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def result(record: Mapping[str, object], text: str | Sequence[str]) -> None:
+    """One result: `record` as a JSON line, or `text`, which is one line or a list of lines."""
+    lines = [text] if isinstance(text, str) else text
+    _write(json.dumps(record, default=_jsonable) if options.json else "\n".join(map(plain, lines)))
+
+
+def table(records: Iterable[Mapping[str, object]], columns: Sequence[str]) -> None:
+    """Many results: every field as JSON lines, or `columns` of them aligned."""
+    if options.json:
+        for record in records:
+            result(record, "")
+        return
+    rows = [[name.replace("_", " ").upper() for name in columns]]
+    rows += [["" if record[name] is None else plain(record[name]) for name in columns] for record in records]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    _write("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def note(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def failure(error: RetinaIDError | OSError, **fields: object) -> None:
+    """Report an error in one line. With --json it is also a result, which `fields` describe."""
+    if isinstance(error, OSError):
+        error = RetinaIDError(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    note(f"Error: {error}")
+    if options.json:
+        blank = {
+            "decision": "error",
+            "source": None,
+            "subject": None,
+            "score": None,
+            "fmr": None,
+            "replay": False,
+        }
+        result(blank | {"reason": error.reason, "message": str(error)} | fields, "")
+
+
+def exit_code(decision: str) -> Exit:
+    return Exit.DONE if decision == "match" else Exit[decision.upper()]
+
+
+def finish(codes: Iterable[int]) -> NoReturn:
+    """Exit with 2 if any result was an error, and otherwise with the highest code."""
+    raise typer.Exit(max(codes, key=lambda code: (code == Exit.ERROR, code), default=Exit.DONE))
+
+
+def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+    """Pass items on while showing a bar on a terminal, or now and then a line in a log."""
+    if total > 1 and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(
+            console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        ) as bar:
+            yield from bar.track(items, total, description=description)
+        return
+    logged = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() - logged > SECONDS_BETWEEN_LOGGED_STEPS:
+            note(f"{description}: {done:,} of {total:,}")
+            logged = time.monotonic()
+
+
+def load_engine() -> None:
+    """Load the kernels. If they have to be compiled, as on the first start, say so step by step."""
+    from numba.core.event import install_recorder
+
+    from engine import warm_up
+
+    def report(step: str, fraction: float) -> None:
+        if compilations.buffer:
+            note(f"Preparing the engine, on the first start only: {fraction:4.0%}  {step}")
+
+    with install_recorder("numba:compile") as compilations:
+        warm_up(report)
+
+
+def _jsonable(value: object) -> object:
+    for conversion in ("isoformat", "tolist"):
+        if hasattr(value, conversion):
+            return getattr(value, conversion)()
+    return str(value)
+
+
+def _write(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(Exit.ERROR) from None

@@ -1,0 +1,83 @@
+"""Fixtures for every test. No test touches the user's store, settings, keyring or screen."""
+
+import functools
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+# The layer that aborts on parallel kernels called from several threads, which some users have.
+os.environ["NUMBA_THREADING_LAYER"] = "workqueue"
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("RETINAID_DATA") or ROOT.parent / "shared" / "data")
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path_factory, monkeypatch):
+    """The cache folder stays the user's, so that kernels are compiled once."""
+    import platformdirs
+
+    for name in [name for name in os.environ if name.startswith("RETINAID_")]:
+        monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home / name.lower()))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (DATA / "identity").is_dir():
+        pytest.skip(f"needs real photographs: {DATA} has none, and RETINAID_DATA names no other folder")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def photograph(tmp_path_factory):
+    """photograph(seed, capture=0, side=None) is the path of a synthetic JPEG that tests share."""
+    import cv2
+    from engine.lab.synthetic import SyntheticEye
+
+    folder = tmp_path_factory.mktemp("photographs")
+    eye = functools.cache(SyntheticEye)
+
+    def make(seed, capture=0, side=None):
+        path = folder / f"synthetic-{seed}-{side or 'any'}-{capture}.jpg"
+        if not path.exists():
+            path.write_bytes(cv2.imencode(".jpg", eye(seed, side).photograph(capture))[1])
+        return path
+
+    return make
+
+
+@dataclass(frozen=True)
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def retinaid(capfd):
+    """retinaid(*arguments) runs a command in this process."""
+    from cli.app import run
+
+    def command(*arguments):
+        capfd.readouterr()
+        code = run([str(argument) for argument in arguments])
+        return Run(code, *capfd.readouterr())
+
+    return command
