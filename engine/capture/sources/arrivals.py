@@ -1,0 +1,123 @@
+"""Which files have come into a folder, when each began to, and whether it has stopped growing."""
+
+import math
+import os
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from engine.capture.sources.source import now, stamp_after
+from engine.capture.sources.twins import Version, version_of
+
+SETTLE_SECONDS = 0.06
+"""How long a file must rest before it is read. One that then proves incomplete is waited for."""
+FORGET_SECONDS = 600
+"""A file that changes after resting this long is a new one."""
+RECENT_SECONDS = 60
+MOST_RECENT_FILES = 4
+"""The last files written before watching began may be unfinished, or have a twin still to come."""
+CHANGES = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+]
+BEFORE_WATCHING = -math.inf
+
+
+@dataclass(frozen=True)
+class Arrival:
+    began: float
+    changed: float
+
+
+class Arrivals(events.FileSystemEventHandler):
+    """A file keeps the time at which it first appeared, through renames and however slowly it is written."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = threading.Lock()
+        self._latest = now()
+        self._pending: dict[Path, Arrival] = {}
+        self._unfinished: dict[Path, Arrival] = {}
+        """Files that were no photograph when last looked at. They are pending again once they change."""
+        self._known: dict[str, Version | None] = {
+            os.path.join(parent, name): version_of(Path(parent, name))  # noqa: PTH118
+            for parent, _, names in os.walk(folder)
+            for name in names
+        }
+        since = time.time_ns() - RECENT_SECONDS * 10**9
+        recent = sorted((seen[1], name) for name, seen in self._known.items() if seen and seen[1] > since)
+        for _, name in recent[-MOST_RECENT_FILES:]:
+            self._pending[Path(name)] = Arrival(BEFORE_WATCHING, now() - SETTLE_SECONDS)
+        self._observer = Observer()
+        self._observer.schedule(self, str(folder), recursive=True, event_filter=CHANGES)
+        self._observer.start()
+
+    @property
+    def watching(self) -> bool:
+        """False once the folder has been deleted, even if another has taken its place."""
+        return any(emitter.is_alive() for emitter in self._observer.emitters)
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        if event.is_directory:
+            return
+        name, renamed = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
+        with self._lock:
+            if event.event_type == events.EVENT_TYPE_DELETED:
+                self._take(Path(name))
+                self._known.pop(name, None)
+            elif renamed:
+                self._rename(name, renamed)
+            else:
+                self._change(name)
+
+    def _take(self, path: Path) -> Arrival | None:
+        arrival = self._pending.pop(path, None) or self._unfinished.pop(path, None)
+        return arrival if arrival and now() - arrival.changed < FORGET_SECONDS else None
+
+    def _change(self, name: str) -> None:
+        if arrival := self._take(Path(name)):
+            self._pending[Path(name)] = Arrival(arrival.began, now())
+        elif name not in self._known or self._known[name] != version_of(Path(name)):
+            self._latest = stamp_after(self._latest)
+            self._pending[Path(name)] = Arrival(self._latest, self._latest)
+
+    def _rename(self, name: str, renamed: str) -> None:
+        if arrival := self._take(Path(name)):
+            self._take(Path(renamed))
+            self._pending[Path(renamed)] = arrival
+        elif name in self._known:
+            self._known[renamed] = self._known.pop(name)
+        else:
+            self._change(renamed)
+
+    def settled(self) -> list[tuple[Path, Arrival]]:
+        """The files that are waiting to be read and are at rest, oldest first."""
+        with self._lock:
+            resting = [entry for entry in self._pending.items() if now() - entry[1].changed > SETTLE_SECONDS]
+        return sorted(resting, key=lambda entry: entry[1].began)
+
+    def finish(self, path: Path, version: Version) -> bool:
+        """Take a file as delivered. False if it has changed or moved since it had this version."""
+        with self._lock:
+            if version_of(path) != version or self._pending.pop(path, None) is None:
+                return False
+            self._known[str(path)] = version
+            return True
+
+    def set_aside(self, path: Path, arrival: Arrival) -> None:
+        """Stop looking at a file until it changes or is renamed."""
+        with self._lock:
+            if self._pending.get(path) is arrival:
+                self._unfinished[path] = self._pending.pop(path)
+
+    def close(self) -> None:
+        self._observer.stop()
+        self._observer.join()

@@ -1,0 +1,46 @@
+"""One photograph that a camera saves twice, as JPEG and as DICOM, say."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engine.arrays import Bytes
+from engine.capture.photograph import Photograph
+
+THUMBNAIL = (64, 64)
+TWIN_DIFFERENCE = 1.0
+"""The mean difference of thumbnails, in gray levels, that recompression and a burnt-in label stay under."""
+
+Version = tuple[int, int]
+"""A file's size and modification time."""
+
+
+@dataclass(eq=False)
+class Shot:
+    """One press of the shutter, and the files that it has produced so far."""
+
+    arrived: float
+    thumbnail: Bytes
+    files: dict[Path, Version]
+    discarded: bool = False
+
+    def is_twin(self, path: Path, thumbnail: Bytes) -> bool:
+        """A second file of one format is a new delivery, even of the same picture: that is a replay."""
+        if any(path.suffix.lower() == file.suffix.lower() for file in self.files):
+            return False
+        return bool(cv2.absdiff(self.thumbnail, thumbnail).mean() < TWIN_DIFFERENCE)
+
+
+def thumbnail_of(photograph: Photograph) -> Bytes:
+    green = cv2.extractChannel(photograph.pixels, 1)
+    return np.asarray(cv2.resize(green, THUMBNAIL, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def version_of(path: Path) -> Version | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,151 @@
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from engine.capture.sources import folder as folder_module
+from engine.capture.sources import open_source
+from tests.engine.capture.writers import dicom, jpeg, noise, wait_until
+
+PAUSE = 0.25
+"""Long enough for the source to have noticed a file and tried to read it."""
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"
+
+
+@pytest.fixture
+def source(inbox):
+    with open_source(inbox) as watched:
+        yield watched
+
+
+def names_in(attempt, inbox):
+    """What an attempt receives, up to a last photograph that is sent to mark the end."""
+    time.sleep(PAUSE)
+    (inbox / "last.jpg").write_bytes(jpeg(noise(99)))
+    names = []
+    for frame in attempt:
+        if frame.name.endswith("last.jpg"):
+            return names
+        names.append(Path(frame.name).name)
+    raise AssertionError("the last photograph never came")
+
+
+def test_photographs_arrive_from_new_subfolders_among_unrelated_files(source, inbox):
+    attempt = source.frames(10)
+    visit = inbox / "2031" / "visit 1"
+    visit.mkdir(parents=True)
+    (visit / "notes.xml").write_text("<exam/>")
+    (visit / "README").write_text("no suffix")
+    (visit / "thumbnail.jpg").write_bytes(jpeg(noise(1, side=96)))
+    (visit / "._eye.jpg").write_bytes(jpeg(noise(2)))
+    (visit / "eye.JPG").write_bytes(jpeg(noise(3)))
+    (visit / "IM000001").write_bytes(dicom(noise(4)))
+    assert sorted(names_in(attempt, inbox)) == ["IM000001", "eye.JPG"]
+    assert source.problem is None
+
+
+def test_a_backlog_answers_no_attempt_even_when_renamed_or_its_permissions_change(inbox):
+    for seed in range(6):
+        (inbox / f"old {seed}.jpg").write_bytes(jpeg(noise(seed)))
+    with open_source(inbox) as source:
+        (inbox / "early.jpg").write_bytes(jpeg(noise(7)))
+        time.sleep(PAUSE)
+        attempt = source.frames(10)
+        (inbox / "old 0.jpg").chmod(0o600)
+        (inbox / "old 1.jpg").rename(inbox / "renamed.jpg")
+        (inbox / "early.jpg").rename(inbox / "early renamed.jpg")
+        assert names_in(attempt, inbox) == []
+
+
+@pytest.mark.parametrize("name", ["eye.jpg", "eye.jpg.part"])
+@pytest.mark.parametrize("begins_in_attempt", [True, False])
+def test_a_slow_file_is_waited_for_and_belongs_to_the_attempt_in_which_it_began(
+    source, inbox, name, begins_in_attempt
+):
+    data = jpeg(noise(1))
+    first_attempt = source.frames(10)
+    with (inbox / name).open("wb", buffering=0) as stream:
+        stream.write(data[: len(data) // 2])
+        time.sleep(PAUSE)
+        second_attempt = source.frames(10)
+        stream.write(data[len(data) // 2 :])
+    (inbox / name).rename(inbox / "eye.jpg")
+    if begins_in_attempt:
+        assert names_in(first_attempt, inbox) == ["eye.jpg"]
+    else:
+        assert names_in(second_attempt, inbox) == []
+
+
+def test_a_file_begun_before_watching_answers_no_attempt(inbox):
+    data = jpeg(noise(1))
+    with (inbox / "eye.jpg").open("wb", buffering=0) as stream:
+        stream.write(data[:2000])
+        with open_source(inbox) as source:
+            attempt = source.frames(10)
+            stream.write(data[2000:])
+            assert names_in(attempt, inbox) == []
+
+
+def test_a_late_dicom_twin_answers_no_later_attempt_but_a_second_copy_is_delivered(source, inbox):
+    first_attempt = source.frames(10)
+    (inbox / "eye.jpg").write_bytes(jpeg(noise(1)))
+    next(first_attempt)
+    attempt = source.frames(10)
+    (inbox / "1.2.840.7").write_bytes(dicom(noise(1)))
+    (inbox / "copy.jpg").write_bytes(jpeg(noise(1)))
+    assert names_in(attempt, inbox) == ["copy.jpg"]
+
+
+def test_the_twin_of_a_file_from_before_watching_answers_no_attempt(inbox):
+    (inbox / "eye.jpg").write_bytes(jpeg(noise(1)))
+    with open_source(inbox) as source:
+        attempt = source.frames(10)
+        (inbox / "eye.dcm").write_bytes(dicom(noise(1)))
+        assert names_in(attempt, inbox) == []
+
+
+def test_a_camera_may_write_every_photograph_to_one_name(source, inbox):
+    for seed in range(3):
+        attempt = source.frames(10)
+        (inbox / "latest.jpg").write_bytes(jpeg(noise(seed)))
+        assert abs(next(attempt).photograph.pixels.astype(int) - noise(seed)).mean() < 5
+
+
+def test_discarding_deletes_a_used_file_and_its_twins_and_nothing_else(source, inbox):
+    attempt = source.frames(10)
+    (inbox / "eye.jpg").write_bytes(jpeg(noise(1)))
+    frame = next(attempt)
+    (inbox / "other.jpg").write_bytes(jpeg(noise(2)))
+    source.discard(frame)
+    (inbox / "eye.dcm").write_bytes(dicom(noise(1)))
+    wait_until(lambda: [path.name for path in inbox.iterdir()] == ["other.jpg"])
+
+
+def test_discarding_spares_a_newer_photograph_under_the_same_name(source, inbox):
+    attempt = source.frames(10)
+    (inbox / "latest.jpg").write_bytes(jpeg(noise(1)))
+    frame = next(attempt)
+    (inbox / "latest.jpg").write_bytes(jpeg(noise(2)))
+    source.discard(frame)
+    assert (inbox / "latest.jpg").exists()
+
+
+def test_a_file_that_stays_unreadable_is_reported(source, inbox, monkeypatch):
+    monkeypatch.setattr(folder_module, "COMPLAIN_SECONDS", 0.1)
+    (inbox / "broken.jpg").write_bytes(jpeg(noise(1))[:3000])
+    wait_until(lambda: "broken.jpg" in (source.problem or ""))
+
+
+def test_a_lost_folder_is_reported_and_watched_again_when_it_returns(source, inbox, monkeypatch):
+    monkeypatch.setattr(folder_module, "RETRY_SECONDS", 0.02)
+    shutil.rmtree(inbox)
+    wait_until(lambda: "gone" in (source.problem or ""))
+    inbox.mkdir()
+    wait_until(lambda: source.problem is None)
+    assert names_in(source.frames(10), inbox) == []
