@@ -45,6 +45,7 @@ def real_data():
 def photograph(tmp_path_factory):
     """photograph(seed, capture=0, side=None) is the path of a synthetic JPEG that tests share."""
     import cv2
+
     from engine.lab.synthetic import SyntheticEye
 
     folder = tmp_path_factory.mktemp("photographs")
