@@ -110,6 +110,8 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[s
             if not absent:
                 return header, rows
             missing = min(missing, absent, key=len)
+    if not text.strip():
+        raise TableError(f"{path} is empty.")
     raise TableError(
         f"{path} has no column {' or '.join(missing)}. Its header must name {', '.join(required)}."
     )

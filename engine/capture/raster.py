@@ -3,6 +3,7 @@
 Error messages here continue a sentence that starts with the file's name.
 """
 
+import io
 import logging
 from typing import BinaryIO
 
@@ -83,10 +84,13 @@ def _decode_reduced(data: bytes, width: int, height: int) -> Photograph:
 def _decode_tiff(stream: BinaryIO) -> Bytes:
     import tifffile
 
+    length = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     with tifffile.TiffFile(stream) as tiff:
         page = tiff.pages.first
         refuse_oversize(page.imagewidth, page.imagelength)
+        if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > length:
+            raise ImageError(DAMAGED)
         if page.bitspersample > 8 and page.axes == "SYX":  # OpenCV garbles deep planes.
             return gray_or_rgb_to_bgr(np.moveaxis(page.asarray(), 0, -1))
     return _decode(_all_bytes(stream))

@@ -16,7 +16,7 @@ from engine.lab.synthetic.growth import grow_vessels
 from engine.lab.synthetic.optics import expose
 
 CANVAS = 2048
-"""Vessels are drawn at least this large and then reduced, so that their widths can be fractions of a pixel."""
+"""Vessels are drawn up to this large and then reduced, so that their widths can be fractions of a pixel."""
 SUBPIXEL_BITS = 4
 VEIN_ABSORPTION, ARTERY_ABSORPTION = (0.36, 0.50, 0.26), (0.32, 0.42, 0.12)
 """The shares of blue, green and red that a wide vessel takes away."""

@@ -52,9 +52,9 @@ def _paint_disc(fundus: Bytes, anatomy: Anatomy, random: np.random.Generator) ->
     radius = anatomy.disc_radius
     columns = np.flatnonzero(abs(AXIS - anatomy.disc.real) < 2 * radius)
     rows = np.flatnonzero(abs(AXIS - anatomy.disc.imag) < 2 * radius)[:, None]
-    offset = (AXIS[columns] + 1j * AXIS[rows] - anatomy.disc) / radius
     tallness = random.uniform(1, 1.07)
-    offset = offset.real * tallness + 1j * offset.imag / tallness
+    x, y = AXIS[columns] - anatomy.disc.real, AXIS[rows] - anatomy.disc.imag
+    offset = (x * tallness + 1j * y / tallness) / radius
     offset *= 1 + 0.015 * np.sin(3 * np.angle(offset) + random.uniform(0, 6))
 
     def inside(center: complex, reach: float, softness: float) -> Floats:

@@ -44,4 +44,4 @@ def _lighting(conditions: Conditions, size: int) -> MatLike:
 def _field(size: int) -> MatLike:
     axis = np.arange(size, dtype=np.float32) - (size - 1) / 2
     depth = FIELD_SHARE * size / 2 - np.hypot(axis, axis[:, None])
-    return cv2.convertScaleAbs((0.5 + depth / 2).clip(0, 1), alpha=255)
+    return np.asarray(255 * (0.5 + depth / 2).clip(0, 1), np.uint8)
