@@ -1,0 +1,88 @@
+"""Trains the disc outline: the vessel classifier, the learned feature, then the disc classifier."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from engine.lab.training.fitting import Batch, Trainee
+from engine.lab.training.photographs import to_working
+from numpy.random import Generator
+
+from engine.arrays import Floats
+from engine.disc.classifier import NeighborVotes
+from engine.disc.learned import LAYERS, network_input
+from engine.disc.patch import cut_patch, cut_square
+from engine.disc.pool import POOL
+from engine.disc.vessel_removal import remove_vessels, vessel_features
+from engine.lab.discs.examples import (
+    Example,
+    circled_examples,
+    jittered,
+    masked_example,
+    read_mask,
+    varied_patch,
+)
+from engine.lab.discs.fitting import fit_disc_classifier
+from engine.lab.discs.neighbors import tabulate_votes
+from engine.models import Model, save_model
+
+SEED = 3
+MASKED_SETS = ("drishti", "idrid")
+VIEWS, STEPS, BATCH = 6000, 2000, 24
+VESSEL_DEPTH = 8
+
+
+def train(data: Path) -> None:
+    masks = [mask for name in MASKED_SETS for mask in sorted((data / "disc" / name).glob("*.disc.png"))]
+    masked, circled = (
+        [masked_example(mask) for mask in masks],
+        circled_examples(data / "disc/hrf/circles.csv"),
+    )
+    vessels = fit_vessel_classifier(circled)
+    # Circles are rough borders, so they teach another camera's look at half the weight.
+    model = vessels.to_model("vessel") | fit_network(masked * 2 + circled, vessels)
+    save_model("outline", model | fit_disc_classifier(masked, model, POOL))
+
+
+def fit_vessel_classifier(examples: Sequence[Example]) -> NeighborVotes:
+    """From the examples that have NAME.vessels.png beside them."""
+    random = np.random.default_rng(SEED)
+    samples, labels = [], []
+    for example in examples:
+        mask = example.path.with_suffix(".vessels.png")
+        if mask.exists():
+            guess = jittered(random, example.circle)
+            patch = cut_patch(example.field, example.vessels, guess)
+            marked = (255 * to_working(read_mask(mask), example.field)).astype(np.uint8)
+            samples.append(vessel_features(patch)[:, patch.visible].T)
+            labels.append(cut_square(marked, guess)[patch.visible] > 127)
+    return tabulate_votes(np.concatenate(samples), np.concatenate(labels), VESSEL_DEPTH)
+
+
+def fit_network(examples: Sequence[Example], vessels: NeighborVotes) -> Model:
+    random = np.random.default_rng(SEED)
+    views = [_view(random, examples[i % len(examples)], vessels) for i in range(VIEWS)]
+
+    def draw() -> Batch:
+        chosen = [views[i] for i in random.integers(VIEWS, size=BATCH)]
+        axes = [axis for axis in (1, 2) if random.random() < 0.5]
+        return tuple(
+            np.ascontiguousarray(np.flip(np.stack(part), axes)) for part in zip(*chosen, strict=True)
+        )
+
+    trainee = Trainee(LAYERS, views[0][0].shape[-1], SEED)
+    trainee.fit("Disc outline", draw, _loss, STEPS, rate=0.01)
+    return trainee.export()
+
+
+def _view(random: Generator, example: Example, vessels: NeighborVotes) -> tuple[Floats, ...]:
+    labeled = varied_patch(random, example, severity=1)
+    halved = (cv2.resize(truth, None, fx=0.5, fy=0.5)[..., None] for truth in (labeled.disc, labeled.known))
+    return network_input(remove_vessels(labeled.patch, vessels)), *(np.asarray(t, np.float32) for t in halved)
+
+
+def _loss(outputs: Any, disc: Any, known: Any) -> Any:
+    return torch.nn.functional.binary_cross_entropy_with_logits(outputs[:, :1], disc, weight=known)
