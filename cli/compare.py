@@ -1,0 +1,45 @@
+"""`retinaid compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import output
+from engine.errors import ImageError
+
+REPLAY_NOTE = "These are copies of one photograph."
+
+
+def compare(
+    a: Annotated[Path, typer.Argument(help="The probe: a photograph.", readable=False)],
+    b: Annotated[Path, typer.Argument(help="The reference: another photograph.", readable=False)],
+) -> None:
+    """Say whether two photographs show the same eye. Needs no store."""
+    import engine
+
+    output.load_engine()
+    names = {"source": str(a), "reference": str(b)}
+    try:
+        probe, reference = engine.extract_file(a), engine.extract_file(b)
+    except ImageError as error:
+        output.failure(error, **names)
+        output.finish([output.Exit.ERROR])
+    score = engine.Probe(probe.template).compare(reference.template).score
+    verdict = engine.decide(score, probe.quality, reference.quality)
+    replay = engine.is_replay(probe.fingerprint, reference.fingerprint)
+    record = {
+        "decision": verdict.outcome,
+        **names,
+        "subject": None,
+        "score": verdict.score,
+        "fmr": verdict.fmr,
+        "replay": replay,
+        "reason": verdict.reason,
+        "message": verdict.message,
+        "quality": probe.quality.score,
+        "reference_quality": reference.quality.score,
+    }
+    headline = f"{verdict.outcome.replace('_', ' ').upper()}  score {verdict.score:.1f}  {verdict.message}"
+    output.result(record, [headline, REPLAY_NOTE] if replay else headline)
+    output.finish([output.exit_code(verdict.outcome)])

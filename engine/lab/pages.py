@@ -1,0 +1,45 @@
+"""Self-contained HTML reports. Every value is escaped, and every picture is embedded."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import cv2
+import jinja2
+import numpy as np
+
+from engine.arrays import Bytes
+
+TEMPLATES = Path(__file__).parent
+
+
+def write_page(file: Path, template: str, **values: object) -> None:
+    """`template` is relative to this folder, and may extend page.html."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {"percent": percent, "thousands": "{:,}".format}
+    file.write_text(environment.get_template(template).render(values), "utf-8", "backslashreplace")
+
+
+def percent(share: float | None) -> str:
+    """Three significant digits, however small the share."""
+    if share is None:
+        return "n/a"
+    return f"{np.format_float_positional(100 * share, 3, fractional=False, trim='-')}%"
+
+
+def figure_address(figure: Any) -> str:
+    """A matplotlib figure as an address for <img src>."""
+    stream = io.BytesIO()
+    figure.savefig(stream, format="svg", metadata={"Date": None})
+    return _address("image/svg+xml", stream.getvalue())
+
+
+def picture_address(pixels: Bytes) -> str:
+    return _address("image/jpeg", cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())
+
+
+def _address(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
