@@ -1,0 +1,19 @@
+"""The commands that use a store."""
+
+import typer
+
+from cli.store import audit, backup, captures, check, doctor, enroll, guards, settings, subjects
+
+
+def register(app: typer.Typer) -> None:
+    commands = (
+        *(enroll.enroll, check.verify, check.identify, check.admit),
+        *(subjects.subjects, subjects.rename, subjects.end_date, subjects.suspend, subjects.resume),
+        *(subjects.unlock, subjects.erase, subjects.purge, subjects.export),
+        *(captures.captures, captures.remove_capture, captures.correct_side),
+        *(audit.audit, backup.backup, backup.restore, settings.settings, doctor.doctor, doctor.rebuild),
+    )
+    for command in commands:
+        app.command()(command)
+    app.add_typer(guards.supervisor, name="supervisor")
+    app.add_typer(guards.key, name="key")

@@ -1,0 +1,135 @@
+"""One attempt from a camera, a video or a watched folder: many frames, one verdict."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import engine
+from enrollment_db.checking.findings import Finding
+from enrollment_db.records import Check, Decision
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    frames: int
+    """Seen, whatever they show."""
+    good_frames: int
+    """Compared, and fit to check. When all of them fail, the verdict is no match."""
+    poor_frames: int
+    """Compared although unfit, each being the best so far."""
+
+    @property
+    def chances(self) -> int:
+        """The threshold covers them all."""
+        return self.good_frames + self.poor_frames
+
+
+CAMERA = Limits(seconds=10, frames=900, good_frames=20, poor_frames=10)
+VIDEO = Limits(seconds=30, frames=900, good_frames=20, poor_frames=10)
+FOLDER = Limits(seconds=60, frames=1, good_frames=1, poor_frames=0)
+"""Each photograph is a deliberate shot, so the first one decides."""
+
+NOTHING_SEEN = Check(Decision.RETAKE, reason="no_frame", message="No photograph arrived in time. Try again.")
+
+
+class Attempt:
+    """Ends at the first match, or when its frames or its time are used up. It counts once."""
+
+    def __init__(
+        self,
+        limits: Limits,
+        examine: Callable[[engine.Analysis], Finding],
+        conclude: Callable[[Finding], Check],
+        denied: Check | None,
+    ) -> None:
+        self._limits = limits
+        self._examine = examine
+        self._conclude = conclude
+        self._started = time.monotonic()
+        self._turn = threading.Lock()
+        self._seen: set[bytes] = set()
+        self._frames = self._good = self._poor = 0
+        self._best = Finding(NOTHING_SEEN)
+        self._verdict = denied
+        self._ended = denied is not None
+
+    @property
+    def seconds_left(self) -> float:
+        return 0.0 if self._ended else max(0.0, self._started + self._limits.seconds - time.monotonic())
+
+    @property
+    def best(self) -> engine.Analysis | None:
+        """The frame behind the verdict."""
+        return self._best.analysis
+
+    def offer(self, analysis: engine.Analysis, arrived: float) -> Check | None:
+        """Returns the verdict once there is one. `arrived` is by `time.monotonic`.
+
+        Only frames that arrive during the attempt count, and each counts once.
+        """
+        with self._turn:
+            if not self._ended and 0 <= arrived - self._started <= self._limits.seconds:
+                self._consider(analysis)
+        return self.poll()
+
+    def poll(self) -> Check | None:
+        """The verdict, if the attempt is over."""
+        with self._turn:
+            used_up = self._frames >= self._limits.frames or self._good >= self._limits.good_frames
+            if used_up or self._best.check.decision == Decision.MATCH or not self.seconds_left:
+                self._end()
+            return self._verdict
+
+    def finish(self) -> Check:
+        """The verdict on what has been seen."""
+        with self._turn:
+            self._end()
+            return self._verdict or NOTHING_SEEN
+
+    def cancel(self) -> Check | None:
+        """Stop. It counts if a retina has been compared, or stopping would be a way around the lock-out."""
+        with self._turn:
+            if self._good or self._poor:
+                self._end()
+            self._ended = True
+            return self._verdict
+
+    def _consider(self, analysis: engine.Analysis) -> None:
+        self._frames += 1
+        quality = analysis.quality
+        if analysis.fingerprint in self._seen or self._best.check.decision == Decision.MATCH:
+            return
+        if not quality.fit_to_check and not self._is_worth_trying(quality):
+            return
+        self._seen.add(analysis.fingerprint)
+        self._good += quality.fit_to_check
+        self._poor += quality.is_retina and not quality.fit_to_check
+        self._best = max(self._examine(analysis), self._best, key=_weight)
+
+    def _is_worth_trying(self, poor: engine.Quality) -> bool:
+        if self.best is None:
+            return True
+        best = self.best.quality
+        return self._poor < self._limits.poor_frames and (poor.is_retina, poor.score) > (
+            best.is_retina,
+            best.score,
+        )
+
+    def _end(self) -> None:
+        if not self._ended:
+            self._ended = True
+            self._verdict = self._conclude(self._best)
+
+
+def _weight(finding: Finding) -> tuple[int, bool, float]:
+    """A match outweighs a non-match, which outweighs a retake. Of retakes, the clearest says most."""
+    if finding.analysis is None:
+        return 0, False, 0
+    check, quality = finding.check, finding.analysis.quality
+    if check.decision == Decision.RETAKE:
+        return 1, quality.is_retina, quality.score
+    return 3 if check.decision == Decision.MATCH else 2, True, check.score or 0

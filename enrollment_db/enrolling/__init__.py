@@ -1,0 +1,1 @@
+"""Enrollment: quality, duplicates, which eye a capture is, and bulk import."""

@@ -1,0 +1,48 @@
+"""The search for another subject with the same eye."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import engine
+from enrollment_db.enrolling.eyes import Refusal
+from enrollment_db.gallery import Gallery, View
+from enrollment_db.store import Transaction
+
+NO_DISC = Refusal(
+    "no_disc",
+    "The optic disc is not in view, so duplicates cannot be ruled out. Take it again with the disc in view.",
+)
+
+
+@dataclass(frozen=True)
+class Screening:
+    """How far the search has come. The long part runs before the write, and the rest inside it."""
+
+    generation: int | None = None
+    rows_searched: int = 0
+    skipped: frozenset[int] = frozenset()
+    passing: dict[int, float] = field(default_factory=dict)
+    """Scores by capture id."""
+    conclusive: bool = True
+
+    def continued(
+        self, gallery: Gallery, view: View, probe: engine.Template, own: frozenset[int], threshold: float
+    ) -> Screening:
+        """Search what has been enrolled since, leaving out the subject's `own` captures."""
+        so_far = self if self.generation == view.generation and self.skipped <= own else Screening()
+        passing = engine.passing_score(threshold, gallery=max(view.size, 1))
+        found = gallery.search(view, probe, passing, start=so_far.rows_searched, skip=own)
+        scores = so_far.passing | {
+            capture: score for capture, score in found.scores.items() if score >= passing
+        }
+        others = {capture: score for capture, score in scores.items() if capture not in own}
+        return Screening(view.generation, view.size, own, others, so_far.conclusive and found.conclusive)
+
+    def refusal(self, tx: Transaction) -> Refusal | None:
+        for capture_id in sorted(self.passing, key=self.passing.__getitem__, reverse=True):
+            if capture := tx.captures.with_id(capture_id):
+                return Refusal(
+                    "duplicate", f"This eye is already enrolled as {capture.subject}.", capture.subject
+                )
+        return None if self.conclusive else NO_DISC

@@ -1,0 +1,105 @@
+"""The Registry, through which the window and the commands do everything to a store."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+from enrollment_db.audit import Audit
+from enrollment_db.backups import Backups
+from enrollment_db.checking.checks import Checks
+from enrollment_db.enrolling.enroller import Enroller
+from enrollment_db.gallery import Gallery
+from enrollment_db.recovery import Recovery, replacement
+from enrollment_db.settings import SettingsDesk
+from enrollment_db.store import Store
+from enrollment_db.store.keys import Keychain
+from enrollment_db.subjects import Subjects
+from enrollment_db.supervisor import Supervisor
+from enrollment_db.upkeep import Upkeep
+
+
+def store_path(chosen: Path | None = None) -> Path:
+    """The chosen path, or RETINAID_STORE, or the default in the user's data folder."""
+    path = chosen or os.environ.get("RETINAID_STORE") or platformdirs.user_data_path("retinaid") / "store.db"
+    return Path(path).expanduser().resolve()
+
+
+class Registry:
+    """Every rule about people, each in one of the parts below.
+
+    All methods block, may be called from any thread, and see other processes' changes.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._gallery = Gallery(store)
+        self.supervisor = Supervisor(store)
+        self.settings = SettingsDesk(store, self.supervisor)
+        self.audit = Audit(store, self.supervisor)
+        self.subjects = Subjects(store, self.supervisor, self._gallery)
+        self.enrollment = Enroller(store, self.supervisor, self._gallery)
+        self.checks = Checks(store, self._gallery, self.audit)
+        self.backups = Backups(store, self.supervisor)
+        self.upkeep = Upkeep(store, self.supervisor)
+
+    @classmethod
+    def open(
+        cls,
+        path: Path | None = None,
+        *,
+        create: bool = True,
+        key_file: Path | None = None,
+        key_passphrase: str | None = None,
+    ) -> Self:
+        """Without `key_file`, the key is in RETINAID_KEY_FILE or the system keyring."""
+        return cls(Store(store_path(path), Keychain(key_file, key_passphrase), create=create))
+
+    @classmethod
+    def recover(
+        cls,
+        backup: Path,
+        passphrase: str,
+        path: Path | None = None,
+        *,
+        key_file: Path | None = None,
+        key_passphrase: str | None = None,
+        sign_in: Callable[[Self], None] = lambda registry: None,
+    ) -> Recovery:
+        """Restore where there is no store, or over one that is damaged or has lost its key.
+
+        The new store is built beside the old one, from the backup and from what can still be read of the old.
+        """
+        path, keychain = store_path(path), Keychain(key_file, key_passphrase)
+        with replacement(path, keychain) as (store, recovery), cls(store) as registry:
+            sign_in(registry)
+            registry.backups.restore(backup, passphrase)
+        return recovery
+
+    @property
+    def path(self) -> Path:
+        return self._store.path
+
+    def prepare(self) -> None:
+        """Load the gallery ahead of the first search, unless it awaits a rebuild."""
+        if not self.upkeep.stale_captures():
+            self._gallery.view()
+
+    def revision(self) -> int:
+        """Changes whenever any process changes the store. Polling it also frees what others have erased."""
+        with self._store.read() as tx:
+            self._gallery.drop_if_outdated(tx)
+            return tx.entries.last()[0] + tx.generation
+
+    def close(self) -> None:
+        """Waits for a site command that is still running."""
+        self.checks.close()
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
