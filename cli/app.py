@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from cli import output, window
+from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
 SHARED_OPTIONS = ("store", "json")
@@ -18,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+register_store_commands(app)
 
 
 def _remember(parameter: typer.CallbackParam, value: Any) -> None:

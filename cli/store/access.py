@@ -27,7 +27,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.
 
 @contextmanager
 def opened(*, create: bool = False, supervised: bool = False) -> Iterator[Registry]:
-    """Only commands that add to a store create one, so a mistyped path is an error and not an empty gallery."""
+    """Only commands that add to a store create one, so a mistyped path is never an empty gallery."""
     from enrollment_db import Registry
 
     def open_with(passphrase: str | None) -> Registry:

@@ -68,7 +68,8 @@ def _check_each(subject: str | None, sources: list[str], seconds: float | None) 
                     output.failure(error, source=source, subject=subject)
                     codes.append(output.Exit.ERROR)
     except RetinaIDError as error:
-        output.failure(error, source=sources[0] if len(sources) == 1 else None)
+        for source in sources if output.options.json else sources[:1]:
+            output.failure(error, source=source)
         codes.append(output.Exit.ERROR)
     output.finish(codes)
 
