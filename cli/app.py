@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import output, window
+from cli import compare, demo, evaluate, output, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -19,7 +19,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+
+app.command()(demo.demo)
 register_store_commands(app)
+app.command()(compare.compare)
+app.command()(evaluate.evaluate)
 
 
 def _remember(parameter: typer.CallbackParam, value: Any) -> None:

@@ -40,6 +40,6 @@ def compare(
         "quality": probe.quality.score,
         "reference_quality": reference.quality.score,
     }
-    headline = f"{verdict.outcome.replace('_', ' ').upper()}  score {verdict.score:.1f}  {verdict.message}"
+    headline = f"{verdict.outcome.replace('_', ' ').upper()}, score {verdict.score:.1f}. {verdict.message}"
     output.result(record, [headline, REPLAY_NOTE] if replay else headline)
     output.finish([output.exit_code(verdict.outcome)])

@@ -29,11 +29,11 @@ def evaluate(
 def _described(summary: Mapping[str, Any]) -> list[str]:
     from engine.lab.pages import percent
 
-    left_out = f", and {summary['left_out']:,} left out" if summary["left_out"] else ""
-    return [
-        f"Photographs        {summary['images']:,} ({summary['unfit_to_enroll']:,} unfit to enroll){left_out}",
-        f"False matches      {summary['false_matches']:,} of {summary['impostor_pairs']:,} impostor pairs",
-        f"False non-matches  {summary['false_non_matches']:,} of {summary['genuine_pairs']:,} genuine pairs",
+    lines = [
+        "Photographs        {images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)",
+        "False matches      {false_matches:,} of {impostor_pairs:,} impostor pairs",
+        "False non-matches  {false_non_matches:,} of {genuine_pairs:,} genuine pairs",
         f"Equal error rate   {percent(summary['eer'])}",
-        f"Extraction         {summary['extract_ms']:.1f} ms",
+        "Extraction         {extract_ms:.1f} ms",
     ]
+    return [line.format_map(summary) for line in lines]

@@ -1,4 +1,4 @@
-"""Confidence intervals for error rates. Pairs that share a person are not independent, so people are resampled."""
+"""Confidence intervals. Pairs that share a person are not independent, so people are resampled."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class Estimate:
 
 
 class SubjectBootstrap:
-    """Resamples subjects with replacement. A pair counts once for each way in which its subjects were drawn."""
+    """Resamples subjects with replacement. A pair counts once for each way of drawing its subjects."""
 
     def __init__(self, eyes: Ints, subjects: Ints) -> None:
         """Each image's eye and subject, numbered from 0. An eye belongs to its first image's subject."""

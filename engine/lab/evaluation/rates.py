@@ -1,4 +1,4 @@
-"""Error rates from genuine and impostor scores. A pair matches when its score is at or above the threshold."""
+"""Error rates from genuine and impostor scores. A score at or above the threshold matches."""
 
 from bisect import bisect_left
 from typing import Any

@@ -1,0 +1,61 @@
+"""Clocks for the benchmarks."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import DATA, ROOT
+
+BASELINE = DATA.parent / "bench" / "baseline.py"
+RETINAID = (sys.executable, ROOT / "main.py")
+
+
+def median_ms(function, items):
+    """The median time of function(item), after one untimed call."""
+    items = list(items)
+    function(items[0])
+    seconds = []
+    for item in items:
+        start = time.perf_counter()
+        function(item)
+        seconds.append(time.perf_counter() - start)
+    return 1000 * statistics.median(seconds)
+
+
+@dataclass(frozen=True)
+class Process:
+    seconds: float
+    peak_mb: float
+    out: str
+
+
+def run_process(*command, codes=(0,), cores=None, **environment):
+    """Time a whole process, on at most `cores` cores. Its exit code must be one of `codes`."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [str(part) for part in command],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    ) as process:
+        out = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    assert os.waitstatus_to_exitcode(status) in codes
+    return Process(seconds, usage.ru_maxrss / 1024, out)
+
+
+def baseline(labels: Path, method: str, *options):
+    """The figures of the ORB or SIFT matcher that lies beside the real photographs."""
+    if not BASELINE.exists():
+        pytest.skip(f"needs the baseline matcher, {BASELINE}")
+    return json.loads(run_process(sys.executable, BASELINE, labels, "--method", method, *options).out)
