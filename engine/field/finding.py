@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from engine.arrays import Bytes, Doubles
+from engine.arrays import Bytes, Doubles, Floats
 from engine.capture.photograph import Photograph
 from engine.field.geometry import SIZE, Field
 from engine.field.rim import consensus_circle, sharpen_circle
@@ -25,6 +25,8 @@ RIM_WIDTH = 4
 """Working pixels inside the rim that are left out, since its edge looks like a vessel."""
 
 _SPECK = np.ones((3, 3), np.uint8)
+_TURN = np.linspace(0, 2 * np.pi, 60, endpoint=False, dtype=np.float32)
+_CIRCLE = (SIZE - 1) / 2 + (SIZE / 2 - RIM_WIDTH) * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
 def find_field(photograph: Photograph) -> Field:
@@ -38,8 +40,10 @@ def find_field(photograph: Photograph) -> Field:
     origin = center - scale * (SIZE - 1) / 2
     reduction = photograph.reduction
     x, y = origin * reduction + (reduction - 1) / 2
-    mask = _field_mask((hull - origin) / scale)
-    return Field(_resample(pixels, scale, origin), mask, scale * reduction, (float(x), float(y)))
+    inner = _inner_outline((hull - origin) / scale)
+    mask = np.zeros((SIZE, SIZE), np.uint8)
+    cv2.fillPoly(mask, [np.round(inner).astype(np.int32)], 255)
+    return Field(_resample(pixels, scale, origin), mask, inner, scale * reduction, (float(x), float(y)))
 
 
 def _outline_and_rim(pixels: Bytes, step: int) -> tuple[Doubles, tuple[float, ...] | None]:
@@ -133,19 +137,10 @@ def _resample(pixels: Bytes, scale: float, origin: Doubles) -> Bytes:
     return np.asarray(cv2.warpAffine(pixels, to_pixels, (SIZE, SIZE), flags=flags), np.uint8)
 
 
-def _round_mask() -> Bytes:
-    rows, columns = np.ogrid[:SIZE, :SIZE]
-    inside = np.hypot(rows - (SIZE - 1) / 2, columns - (SIZE - 1) / 2) <= SIZE / 2 - RIM_WIDTH
-    return np.where(inside, 255, 0).astype(np.uint8)
-
-
-_ROUND = _round_mask()
-
-
-def _field_mask(hull: Doubles) -> Bytes:
+def _inner_outline(hull: Doubles) -> Floats:
+    """The part of a convex hull that lies within the working image's circle, less the rim."""
     middle = hull.mean(axis=0)
     outward = hull - middle
-    shrunk = hull - outward * (RIM_WIDTH - 1) / np.maximum(np.hypot(*outward.T), 1)[:, None]
-    mask = np.zeros((SIZE, SIZE), np.uint8)
-    cv2.fillConvexPoly(mask, np.round(shrunk).astype(np.int32), 255)
-    return mask & _ROUND
+    shrunk = hull - outward * (RIM_WIDTH - 1) / np.maximum(np.hypot(*outward.T), RIM_WIDTH)[:, None]
+    area, shared = cv2.intersectConvexConvex(cv2.convexHull(shrunk.astype(np.float32)), _CIRCLE)
+    return np.asarray(shared, np.float32).reshape(-1, 2) if area > 0 else _CIRCLE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Bytes, Doubles
+from engine.arrays import Bytes, Doubles, Floats
 
 SIZE = 512
 """Side of the working image. Every stage measures in its pixels, (0, 0) being the top left one's center."""
@@ -17,6 +17,8 @@ class Field:
     """The working image: SIZE × SIZE, BGR."""
     mask: Bytes
     """SIZE × SIZE: 255 where the retina shows, 0 in the surround and on the rim."""
+    outline: Floats
+    """(n, 2) points (x, y) around the mask."""
     scale: float
     """Photograph pixels for each working pixel."""
     origin: tuple[float, float]

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from engine.arrays import Bytes, Doubles
-from engine.kernels import kernel
+from engine.kernels import kernel, subkernel
 
 RAYS = 120
 TRIALS = 48
 
 
-@kernel
+@subkernel
 def _fit_circle(points: Doubles, x: float, y: float, radius: float, reach: float) -> tuple[float, ...]:
     """The least-squares circle through the points within `reach` of a circle, and how many those are."""
     n = sx = sy = sxx = sxy = syy = sz = sxz = syz = 0.0
@@ -49,7 +49,7 @@ def consensus_circle(outline: Doubles, reach: float) -> tuple[float, ...]:
     return _fit_circle(outline, best[0], best[1], best[2], reach)
 
 
-@kernel
+@subkernel
 def _brightness(pixels: Bytes, x: float, y: float) -> float:
     column, row = int(x), int(y)
     total = 0.0

@@ -1,4 +1,4 @@
-"""The decorator that compiles the engine's hot loops."""
+"""The decorators that compile the engine's hot loops."""
 
 import functools
 import hashlib
@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,3 +40,12 @@ def kernel(function: Function) -> Function:
         return cast(Function, compile_lazily(function))
     finally:
         config.CACHE_DIR = previous
+
+
+def subkernel(function: Function) -> Function:
+    """Compile a step that only kernels call and that makes no arrays.
+
+    It needs no wrapper for Python and no reference counts, so it compiles and runs several times faster.
+    """
+    register: Any = register_jitable
+    return cast(Function, register(_nrt=False, fastmath=FAST_MATH, error_model="numpy")(function))

@@ -82,3 +82,14 @@ def add(typing: Any, first: Any, second: Any) -> Any:
         return builder.fadd(*arguments)
 
     return _lanes(_lanes, _lanes), emit
+
+
+@intrinsic
+def load_word(typing: Any, array: Any, index: Any) -> Any:
+    """Eight bytes from any position, as one number. Adding such numbers adds the bytes side by side."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _element(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(array, types.intp), emit

@@ -1,0 +1,116 @@
+"""A first look at the whole field: where the disc is, which eye it is, and whether it is a retina at all.
+
+A small network reads brightness together with the vessels' convergence, since glare and dirt outshine the disc.
+"""
+
+import functools
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.arrays import Bytes, Floats
+from engine.capture.photograph import Side
+from engine.disc.shape import Circle
+from engine.field.geometry import SIZE, Field
+from engine.kernels import kernel
+from engine.models import load_model
+from engine.network.inference import Layer, Network
+
+THUMBNAIL = SIZE // 4
+CELL = 16
+"""Working pixels for each of the network's outputs."""
+LAYERS = (
+    Layer(16, side=4, stride=2),
+    Layer(16, stride=2),
+    Layer(32, stride=2),
+    Layer(32),
+    Layer(32, stride=2),
+    Layer(32),
+    Layer(32),
+    Layer(32, side=1, joins=3),
+    Layer(16, joins=1),
+    Layer(16),
+    Layer(16, side=1),
+)
+HERE, OFFSET_X, OFFSET_Y, LOG_RADIUS, RIGHT_EYE, RETINA = range(6)
+"""The output channels. HERE competes among all cells and "nowhere", whose log odds are zero."""
+USUAL_RADIUS = 36.0
+NEAR = 2
+"""Cells on each side of the best one that vote with it."""
+SURE_OF_DISC = 0.4
+SURE_OF_SIDE = 1.5
+"""Log odds."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    disc: Circle | None
+    side: Side
+    retina: float
+    """Log odds that the picture shows a retina."""
+    confidence: float
+    """The chance that the disc is where the network looked, whether or not that sufficed."""
+
+
+@functools.cache
+def _network() -> Network:
+    return Network(LAYERS, load_model("locator"), THUMBNAIL)
+
+
+def locate_disc(field: Field, vessel_image: Bytes) -> Overview:
+    inputs = network_inputs(thumbnail(field.image, vessel_image, field.mask))
+    return read_outputs(_network()(inputs), field.mask[CELL // 2 :: CELL, CELL // 2 :: CELL])
+
+
+def thumbnail(image: Bytes, vessel_image: Bytes, mask: Bytes) -> Bytes:
+    """Four channels: green, red, the vessels' darkness, and the mask."""
+    size = (THUMBNAIL, THUMBNAIL)
+    colors = cv2.resize(image, size)
+    vessels = cv2.resize(cv2.resize(vessel_image, None, fx=0.5, fy=0.5), size)
+    return np.asarray(cv2.merge([colors[..., 1], colors[..., 2], ~vessels, cv2.resize(mask, size)]), np.uint8)
+
+
+@kernel
+def network_inputs(small: Bytes) -> Floats:
+    """A thumbnail with its colors standardized within the field, and zero outside it."""
+    inputs = np.zeros(small.shape, np.float32)
+    for channel in range(2):
+        count, total, squares = 1, 0, 0
+        for y in range(THUMBNAIL):
+            for x in range(THUMBNAIL):
+                inside = np.int64(small[y, x, 3] == 255)
+                level = inside * np.int64(small[y, x, channel])
+                count, total, squares = count + inside, total + level, squares + level * level
+        mean = total / count
+        gain = 1 / np.sqrt(squares / count - mean * mean + 4)
+        for y in range(THUMBNAIL):
+            for x in range(THUMBNAIL):
+                if small[y, x, 3] == 255:
+                    inputs[y, x, channel] = (small[y, x, channel] - mean) * gain
+                    inputs[y, x, 2], inputs[y, x, 3] = small[y, x, 2] / 64, 1
+    return inputs
+
+
+def read_outputs(outputs: Floats, inside: Bytes) -> Overview:
+    here = outputs[..., HERE]
+    row, column = np.unravel_index(here.argmax(), here.shape)
+    peak = max(float(here[row, column]), 0.0)
+    top, left = max(0, int(row) - NEAR), max(0, int(column) - NEAR)
+    near = outputs[top : row + NEAR + 1, left : column + NEAR + 1].astype(np.float64)
+    votes = np.exp(near[..., HERE] - here[row, column])
+    confidence = votes.sum() * np.exp(here[row, column] - peak) / (np.exp(here - peak).sum() + np.exp(-peak))
+    votes /= votes.sum()
+    mean = np.tensordot(votes, near)
+    x = (left + votes.sum(axis=0) @ np.arange(votes.shape[1]) + 0.5 + mean[OFFSET_X]) * CELL - 0.5
+    y = (top + votes.sum(axis=1) @ np.arange(votes.shape[0]) + 0.5 + mean[OFFSET_Y]) * CELL - 0.5
+    radius = USUAL_RADIUS * np.exp(np.clip(mean[LOG_RADIUS], -1, 1))
+
+    found = confidence >= SURE_OF_DISC
+    sided = found and abs(mean[RIGHT_EYE]) >= SURE_OF_SIDE
+    return Overview(
+        disc=Circle(float(x), float(y), float(radius)) if found else None,
+        side=(Side.RIGHT if mean[RIGHT_EYE] > 0 else Side.LEFT) if sided else Side.UNKNOWN,
+        retina=cv2.mean(outputs[..., RETINA], inside)[0],
+        confidence=float(confidence),
+    )

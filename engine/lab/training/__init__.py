@@ -1,0 +1,1 @@
+"""Rebuilds the models in assets/ from a data folder, with fixed seeds."""

@@ -1,0 +1,97 @@
+"""Pictures of things that are not retinas, from which the locator learns to refuse them."""
+
+import string
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Bytes
+from engine.field.geometry import SIZE
+
+
+def decoy(random: Generator) -> Bytes:
+    """A working-size BGR picture of one to three kinds of clutter, often in a retina's colors."""
+    picture = _clouds(random)
+    for kind in random.choice(len(_KINDS), random.integers(1, 4)):
+        _KINDS[kind](random, picture)
+    if random.random() < 0.4:
+        glow = np.zeros((SIZE, SIZE, 3), np.uint8)
+        cv2.circle(
+            glow, _place(random), int(random.integers(20, 60)), [int(random.integers(40, 140))] * 3, -1
+        )
+        picture = np.asarray(cv2.add(picture, cv2.blur(glow, (9, 9))), np.uint8)
+    if random.random() < 0.5:
+        gray = picture.mean(axis=2, keepdims=True) / 255
+        tint = random.uniform([10, 50, 130], [70, 130, 255])
+        picture = (tint * (1 - random.uniform(0.2, 1) * (1 - gray))).astype(np.uint8)
+    return picture
+
+
+def _place(random: Generator) -> tuple[int, int]:
+    return int(random.integers(SIZE)), int(random.integers(SIZE))
+
+
+def _color(random: Generator) -> list[int]:
+    return [int(level) for level in random.integers(0, 256, 3) * random.random()]
+
+
+def _clouds(random: Generator) -> Bytes:
+    total = np.zeros((SIZE, SIZE, 3), np.float32)
+    slope = random.uniform(-1.2, 0.3)
+    for side in (3, 8, 24, 64, 170, SIZE):
+        octave = random.standard_normal((side, side, 1), np.float32) * side**slope * random.random()
+        total += cv2.resize(octave, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)[..., None]
+    spread = np.exp(random.uniform(0, 4.2)) / (total.std() + 1e-6)
+    return np.asarray(np.clip(total * spread + random.uniform(60, 250, 3), 0, 255), np.uint8)
+
+
+def _text(random: Generator, picture: Bytes) -> None:
+    size, color, weight = np.exp(random.uniform(-0.9, 1.2)), _color(random), int(random.integers(1, 4))
+    for y in range(0, SIZE, int(size * random.uniform(28, 60))):
+        words = "".join(random.choice(list(string.ascii_letters + string.digits + " " * 10), 70))
+        cv2.putText(picture, words, (0, y), cv2.FONT_HERSHEY_SIMPLEX, size, color, weight, cv2.LINE_AA)
+
+
+def _grid(random: Generator, picture: Bytes) -> None:
+    color, weight, gap = _color(random), int(random.integers(1, 7)), int(random.integers(10, 80))
+    slant = int(random.choice([0, random.integers(-SIZE, SIZE)]))
+    for at in range(-SIZE, 2 * SIZE, gap):
+        cv2.line(picture, (at, 0), (at + slant, SIZE), color, weight, cv2.LINE_AA)
+        if gap % 3:
+            cv2.line(picture, (0, at), (SIZE, at - slant), color, weight, cv2.LINE_AA)
+
+
+def _shapes(random: Generator, picture: Bytes) -> None:
+    largest = random.uniform(3, 5.3)
+    for _ in range(int(np.exp(random.uniform(1.5, 6)))):
+        axes = np.exp(random.uniform(1, largest, 2)).astype(int).tolist()
+        weight = int(random.choice([-1, -1, 2, 4]))
+        if random.random() < 0.7:
+            cv2.ellipse(picture, _place(random), axes, random.uniform(0, 180), 0, 360, _color(random), weight)
+        else:
+            cv2.rectangle(picture, (*_place(random), *axes), _color(random), weight)
+
+
+def _strokes(random: Generator, picture: Bytes) -> None:
+    """Scribbles, hair, or spokes from one hub."""
+    color, curl = _color(random), random.uniform(0, 0.35)
+    hub = _place(random) if random.random() < 0.15 else None
+    for _ in range(int(np.exp(random.uniform(2, 5)))):
+        turns = random.uniform(0, 7) + np.cumsum(random.normal(0, 0 if hub else curl, random.integers(8, 90)))
+        path = np.add(hub or _place(random), 5 * np.cumsum([np.cos(turns), np.sin(turns)], axis=1).T)
+        cv2.polylines(picture, [path.astype(np.int32)], False, color, int(random.integers(1, 6)), cv2.LINE_AA)
+
+
+def _marbling(random: Generator, picture: Bytes) -> None:
+    side = int(random.integers(4, 40))
+    heights = cv2.resize(random.random((side, side), np.float32), (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)
+    veins = np.abs(np.sin(heights * random.uniform(3, 14))) ** random.uniform(0.1, 1)
+    picture[:] = picture * veins[..., None]
+
+
+def _nothing(random: Generator, picture: Bytes) -> None:
+    """Leaves the clouds as they are."""
+
+
+_KINDS = (_text, _grid, _shapes, _shapes, _strokes, _marbling, _nothing, _nothing)

@@ -1,0 +1,184 @@
+"""Trains the disc locator: on experts' discs first, then also on the identity sets as it labels them itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+
+from engine.arrays import Bytes, Doubles, Floats
+from engine.capture.files import read_photograph
+from engine.capture.photograph import Photograph, Side
+from engine.disc import locate
+from engine.disc.locate import CELL, THUMBNAIL, USUAL_RADIUS, network_inputs, read_outputs, thumbnail
+from engine.disc.shape import Circle
+from engine.field.finding import find_field
+from engine.field.geometry import SIZE, Field
+from engine.field.vessels import vessel_image
+from engine.lab.training.decoys import decoy
+from engine.lab.training.fitting import Batch, Trainee
+from engine.lab.training.photographs import learnable_captures, photograph_of, read_field
+from engine.lab.training.spoiling import random_view, spoil
+from engine.models import save_model
+from engine.network.inference import Network
+from engine.tables import read_table
+
+BATCH = 24
+EXPERT_STEPS, ALL_STEPS = 1500, 7000
+DECOYS = 900
+SHRINK = SIZE // THUMBNAIL
+_ROUND = cv2.circle(np.zeros((THUMBNAIL,) * 2, np.uint8), (127, 127), 126, 255, -1, shift=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    small: Bytes
+    """As `thumbnail` makes it."""
+    disc: Circle | None
+    """None in a decoy."""
+    side: Side
+
+
+def train(data: Path) -> None:
+    random = np.random.default_rng(0)
+    trainee = Trainee(locate.LAYERS, channels=4, seed=0)
+    examples = [made for truth in _expert_discs(data) for made in _variants(random, *truth, count=6)]
+    decoys = [_decoy_example(random) for _ in range(DECOYS)]
+    trainee.fit("Disc locator", partial(_batch, random, examples + decoys[:100]), _loss, EXPERT_STEPS, 6e-3)
+
+    network = Network(locate.LAYERS, trainee.export(), THUMBNAIL)
+    for path, eye in learnable_captures(data):
+        field = read_field(path)
+        disc = _agreed_disc(network, thumbnail(field.image, vessel_image(field), field.mask))
+        if disc:
+            examples += _variants(random, field, disc, _side_in_name(eye), count=4)
+    trainee.fit(
+        "Disc locator, self-taught", partial(_batch, random, examples + decoys), _loss, ALL_STEPS, 6e-3
+    )
+    save_model("locator", trainee.export())
+
+
+def _side_in_name(eye: str) -> Side:
+    return (
+        Side.RIGHT if eye.endswith(("OD", "R")) else Side.LEFT if eye.endswith(("OS", "L")) else Side.UNKNOWN
+    )
+
+
+def _expert_discs(data: Path) -> list[tuple[Field, Circle, Side]]:
+    marked = []
+    for mask in sorted(data.glob("disc/*/*.disc.png")):
+        rows, columns = np.nonzero(read_photograph(mask, full_size=True).pixels[..., 1] > 127)
+        marked.append((photograph_of(mask), columns.mean(), rows.mean(), np.sqrt(len(rows) / np.pi)))
+    circles = data / "disc/hrf/circles.csv"
+    for row in read_table(circles, ["file", "x", "y", "diameter"]):
+        marked.append(
+            (circles.parent / row["file"], float(row["x"]), float(row["y"]), float(row["diameter"]) / 2)
+        )
+    discs = []
+    for path, x, y, radius in marked:
+        field = read_field(path)
+        x, y = (np.array([x, y]) - field.origin) / field.scale
+        # Far from the middle, the disc is on the nose's side of the macula.
+        side = Side.UNKNOWN if abs(x - SIZE / 2) < SIZE / 5 else Side.RIGHT if x > SIZE / 2 else Side.LEFT
+        discs.append((field, Circle(x, y, radius / field.scale), side))
+    return discs
+
+
+def _variants(random: Generator, field: Field, disc: Circle, side: Side, count: int) -> list[Example]:
+    """The photograph itself, then spoiled copies."""
+    images = [field.image] + [spoil(random, field.image, random.uniform(0.2, 1)) for _ in range(count - 1)]
+    return [
+        Example(thumbnail(image, vessel_image(replace(field, image=image)), field.mask), disc, side)
+        for image in images
+    ]
+
+
+def _decoy_example(random: Generator) -> Example:
+    picture = spoil(random, decoy(random), random.random() ** 2)
+    if random.random() < 0.6:
+        picture *= cv2.resize(_ROUND, (SIZE, SIZE))[..., None] > 127
+    field = find_field(Photograph.from_pixels(picture))
+    return Example(thumbnail(field.image, vessel_image(field), field.mask), None, Side.UNKNOWN)
+
+
+def _agreed_disc(network: Network, small: Bytes) -> Circle | None:
+    """The mean of the discs found in four mirror images, if at least three agree."""
+    found = []
+    for across, down in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
+        outputs = network(network_inputs(np.ascontiguousarray(small[::down, ::across])))
+        if disc := read_outputs(outputs, np.ones(outputs.shape[:2], np.uint8)).disc:
+            x, y = (SIZE - 1) / 2 + (np.array([disc.x, disc.y]) - (SIZE - 1) / 2) * (across, down)
+            found.append((x, y, disc.radius))
+    if len(found) < 3 or np.ptp(found, axis=0).max() > USUAL_RADIUS / 2:
+        return None
+    return Circle(*np.mean(found, axis=0))
+
+
+def _batch(random: Generator, examples: Sequence[Example]) -> Batch:
+    views = [_view(random, examples[i]) for i in random.integers(len(examples), size=BATCH)]
+    return tuple(np.stack(arrays) for arrays in zip(*views, strict=True))
+
+
+def _view(random: Generator, example: Example) -> tuple[Floats, Floats]:
+    """The example as another camera might frame it, and the truth about that view."""
+    zoom = 1.0 if random.random() < 0.25 else float(np.exp(random.uniform(-0.3, 0.55)))
+    shift = random.uniform(-1, 1, 2) * THUMBNAIL * (0.02 + 0.35 * abs(1 - 1 / zoom))
+    view = random_view(random, (THUMBNAIL - 1) / 2 + shift, THUMBNAIL, zoom, 25)
+    small = np.asarray(cv2.warpAffine(example.small, view, (THUMBNAIL, THUMBNAIL)), np.uint8)
+    small[..., 3] &= _ROUND
+    if random.random() < 0.15:
+        cut = random.integers(4, 24)
+        small[:cut] = small[-cut:] = 0
+    inputs = network_inputs(small)
+    if random.random() < 0.5:
+        inputs[..., :2] = _with_glare(random, inputs[..., :2]) * inputs[..., 3:]
+    inputs[..., 2] *= random.uniform(0.7, 1.2)
+    return inputs, _truth(example, view, zoom, small[..., 3]).reshape(1, 1, -1)
+
+
+def _with_glare(random: Generator, colors: Floats) -> Floats:
+    glare = np.zeros((THUMBNAIL, THUMBNAIL), np.float32)
+    center, radius = random.integers(0, THUMBNAIL, 2).tolist(), int(np.exp(random.uniform(1, 3.7)))
+    strength = random.uniform(-1, 5)
+    cv2.circle(glare, center, radius, strength, -1)
+    lit = colors + cv2.blur(glare, (1 + radius // 2,) * 2)[..., None]
+    return np.asarray(lit / np.sqrt(1 + glare.var()), np.float32)
+
+
+def _truth(example: Example, view: Doubles, zoom: float, mask: Bytes) -> Floats:
+    """Whether it is a retina, whether the disc shows, its x and y in cells, its log radius, and ±1 for the side."""
+    if example.disc is None:
+        return np.zeros(6, np.float32)
+    x, y = view @ [(example.disc.x + 0.5) / SHRINK - 0.5, (example.disc.y + 0.5) / SHRINK - 0.5, 1] + 0.5
+    shows = min(x, y) > -1 and max(x, y) < THUMBNAIL + 1 and _near_field(mask, int(x), int(y))
+    side = {Side.RIGHT: 1, Side.LEFT: -1, Side.UNKNOWN: 0}[example.side] * np.sign(view[0, 0])
+    log_radius = np.log(example.disc.radius * zoom / USUAL_RADIUS)
+    return np.array([1, shows, x * SHRINK / CELL, y * SHRINK / CELL, log_radius, side], np.float32)
+
+
+def _near_field(mask: Bytes, x: int, y: int) -> bool:
+    return bool(mask[max(0, y - 2) : y + 3, max(0, x - 2) : x + 3].any())
+
+
+def _loss(outputs: Any, truth: Any) -> Any:
+    functional = torch.nn.functional
+    retina, shows, x, y, log_radius, side = (truth[:, i] for i in range(6))
+    middles = torch.arange(outputs.shape[2]) + 0.5
+    right, down = x - middles[None, None, :], y - middles[None, :, None]
+    near = torch.exp(-(right**2 + down**2) / 1.2) + 1e-12
+    near = shows * near / near.sum((1, 2), keepdim=True)
+    here = functional.pad(outputs[:, locate.HERE].flatten(1), (0, 1))
+    place = functional.cross_entropy(here, torch.cat([near.flatten(1), 1 - shows[:, 0]], 1))
+    errors = (
+        (outputs[:, locate.OFFSET_X] - right).abs()
+        + (outputs[:, locate.OFFSET_Y] - down).abs()
+        + 4 * (outputs[:, locate.LOG_RADIUS] - log_radius).abs()
+        + side.abs() * functional.softplus(-side * outputs[:, locate.RIGHT_EYE])
+    )
+    kind = functional.softplus((1 - 2 * retina) * outputs[:, locate.RETINA]).mean()
+    return place + (near * errors).sum() / len(outputs) + 2 * kind

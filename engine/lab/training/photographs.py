@@ -1,0 +1,51 @@
+"""The photographs that shipped models may learn from, at working size."""
+
+import zlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats
+from engine.capture.files import is_photograph_name, read_photograph
+from engine.field.finding import find_field
+from engine.field.geometry import SIZE, Field
+from engine.tables import read_table
+
+LEARNABLE_IDENTITY_SETS = ("grape", "hygd")
+
+
+def is_held_out(subject: str) -> bool:
+    """A fixed third of the subjects of each identity set is never trained on."""
+    return zlib.crc32(subject.encode()) % 3 == 0
+
+
+def read_field(path: Path) -> Field:
+    return find_field(read_photograph(path))
+
+
+def photograph_of(mask: Path) -> Path:
+    """NAME.jpg, or another photograph called NAME, beside NAME.kind.png."""
+    name = mask.name.split(".")[0]
+    return next(
+        path for path in mask.parent.glob(f"{name}.*") if path.stem == name and is_photograph_name(path)
+    )
+
+
+def to_working(values: Floats, field: Field) -> Floats:
+    """A map in the photograph's pixels, averaged down to the working image's."""
+    smooth = cv2.GaussianBlur(values, (0, 0), 0.4 * field.scale)
+    to_photograph = np.column_stack([np.eye(2) * field.scale, field.origin])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(smooth, to_photograph, (SIZE, SIZE), flags=flags), np.float32)
+
+
+def learnable_captures(data: Path) -> list[tuple[Path, str]]:
+    """Each photograph of the identity sets that may be trained on, with the name of its eye."""
+    captures = []
+    for name in LEARNABLE_IDENTITY_SETS:
+        folder = data / "identity" / name
+        for row in read_table(folder / "labels.csv", ["file", "subject", "eye_id"]):
+            if not is_held_out(row["subject"]):
+                captures.append((folder / row["file"], f"{name} {row['eye_id']}"))
+    return captures

@@ -1,0 +1,56 @@
+"""Tells a copy of a photograph from a new photograph of the same eye.
+
+A copy keeps the photograph's fine grain in place and its lighting. A new capture, even of a still eye, does not.
+"""
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats
+from engine.field.flattening import Flattened
+from engine.kernels import kernel
+
+SPOTS, PITCH = 56, 6
+"""The grain is read on a square grid of this many spots a side, this many pixels apart."""
+PATCHES = 10
+"""The lighting is read on a grid of this many patches a side."""
+SAME_GRAIN = 0.68
+SAME_LIGHTING = 0.99
+_GRAIN_BYTES = SPOTS * SPOTS // 8
+
+
+def fingerprint(flattened: Flattened) -> bytes:
+    """About 600 bytes, from which neither the photograph nor a template can be made."""
+    margin = len(flattened.lighting) // 5
+    lighting = flattened.lighting[margin:-margin, margin:-margin]
+    patches = cv2.resize(lighting, (PATCHES, PATCHES), interpolation=cv2.INTER_AREA)
+    return np.packbits(_grain(flattened.gray) > 0).tobytes() + patches.astype("<f2").tobytes()
+
+
+@kernel
+def _grain(gray: Floats) -> Floats:
+    """At each spot, how far the middle 3 × 3 pixels are brighter than the 5 × 5."""
+    grain = np.zeros((SPOTS, SPOTS), np.float32)
+    first = (len(gray) - SPOTS * PITCH) // 2
+    for row in range(SPOTS):
+        for column in range(SPOTS):
+            total = np.float32(0)
+            for down in range(5):
+                for right in range(5):
+                    weight = np.float32(16 if 0 < down < 4 and 0 < right < 4 else -9)
+                    total += weight * gray[first + row * PITCH + down, first + column * PITCH + right]
+            grain[row, column] = total - np.float32(0.1)  # a flat spot must not be left to rounding
+    return grain
+
+
+def likeness(first: bytes, second: bytes) -> tuple[float, float]:
+    """The share of the grain that agrees, and the correlation of the lighting."""
+    differing = (int.from_bytes(first[:_GRAIN_BYTES]) ^ int.from_bytes(second[:_GRAIN_BYTES])).bit_count()
+    a, b = (np.frombuffer(each, "<f2", offset=_GRAIN_BYTES).astype(float) for each in (first, second))
+    a, b = a - a.mean(), b - b.mean()
+    return 1 - differing / SPOTS**2, float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9))
+
+
+def is_replay(first: bytes, second: bytes) -> bool:
+    grain, lighting = likeness(first, second)
+    return grain >= SAME_GRAIN and lighting >= SAME_LIGHTING

@@ -1,0 +1,47 @@
+"""A centerline sample packed into 32 bits: x and y in quarter pixels, direction, and strength."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats
+from engine.kernels import subkernel
+
+Samples = NDArray[np.uint32]
+
+SIZE = 512
+"""The side of the working image, which 11 bits of quarter pixels span."""
+DIRECTIONS, STRENGTHS = 64, 16
+COSINES = np.cos(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
+SINES = np.sin(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
+
+VISIBLE_CELL = 16
+"""Pixels on each side of a cell of the visible region."""
+
+
+def pack(points: Floats, directions: Floats, strengths: Floats) -> Samples:
+    x, y = np.round(points * 4).clip(0, 4 * SIZE - 1).astype(np.uint32).T
+    direction = np.round(directions * (DIRECTIONS / math.pi)).astype(np.uint32) % DIRECTIONS
+    strength = np.round(strengths * (STRENGTHS - 1)).astype(np.uint32)
+    return np.asarray(x | y << 11 | direction << 22 | strength << 28, np.uint32)
+
+
+# These read one sample in a kernel, or a whole array of them in Python.
+
+
+@subkernel
+def place_of(sample: Any) -> tuple[Any, Any]:
+    return (sample & 2047) / 4, (sample >> 11 & 2047) / 4
+
+
+@subkernel
+def direction_of(sample: Any) -> Any:
+    """In steps of π / DIRECTIONS."""
+    return sample >> 22 & 63
+
+
+@subkernel
+def strength_of(sample: Any) -> Any:
+    return (sample >> 28) / (STRENGTHS - 1)

@@ -1,0 +1,103 @@
+"""The moving window, and the fibers that cross its edge: Han et al., sections II-A and II-B."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Bytes, Doubles
+from engine.kernels import subkernel
+from engine.tracing.records import Records
+
+EPSILON = 1.1
+"""Eqs. 5 and 6: a window's side is twice the vessel's width, times this."""
+SMALLEST_HALF, LARGEST_HALF = 3, 20
+MEMBERSHIP = 0.4
+"""Eq. 7's threshold for belonging to a cross section."""
+DEPTH = 0.5 * math.sqrt(-2 * math.log(MEMBERSHIP))
+"""Eq. 7 solved for the gray level: members lie within this share of the contrast from the darkest pixel."""
+LEAST_CONTRAST = 10
+"""Stopping rule 3."""
+FAINTEST = 190
+"""A cross section must have a pixel darker than this. Fainter ones mostly lead into noise."""
+RIDGE = 45
+"""A rise of this many gray levels within a cross section parts two vessels that run side by side."""
+
+
+@subkernel
+def half_side(width: float) -> int:
+    """Eqs. 5 and 6."""
+    return max(SMALLEST_HALF, min(LARGEST_HALF, int(width * EPSILON + 0.5)))
+
+
+@subkernel
+def _edge_offset(half: int, index: int) -> tuple[int, int]:
+    """Pixel `index` of the 8 × half on a window's edge, clockwise from the top left corner."""
+    if index < 2 * half:
+        return index - half, -half
+    if index < 4 * half:
+        return half, index - 3 * half
+    if index < 6 * half:
+        return 5 * half - index, half
+    return -half, 7 * half - index
+
+
+@subkernel
+def _read_edge(image: Bytes, column: int, row: int, half: int, edge: Doubles) -> tuple[int, float]:
+    """Fill `edge` with two laps of gray levels. Returns where the brightest is, and the darkest level."""
+    brightest, darkest = 0, 255.0
+    for i in range(8 * half):
+        right, down = _edge_offset(half, i)
+        x, y = column + right, row + down
+        gray = float(image[y, x]) if 0 <= x < image.shape[1] and 0 <= y < image.shape[0] else 255.0
+        edge[i] = edge[i + 8 * half] = gray
+        brightest, darkest = (i if gray > edge[brightest] else brightest), min(darkest, gray)
+    return brightest, darkest
+
+
+@subkernel
+def _section_end(edge: Doubles, start: int, level: float) -> int:
+    """The index after the cross section that begins at `start`."""
+    valley, peak, end = edge[start], start, start
+    while edge[end] < level:
+        if edge[peak] - valley > RIDGE and edge[peak] - edge[end] > RIDGE:
+            return peak
+        if edge[end] <= valley:
+            valley, peak = edge[end], end
+        elif edge[end] > edge[peak]:
+            peak = end
+        end += 1
+    return end
+
+
+@subkernel
+def cross_sections(image: Bytes, x: float, y: float, half: int, edge: Doubles, sections: Records) -> int:
+    """Fill `sections` with the fibers that cross the window around (x, y), and return how many they are."""
+    column, row = int(x + 0.5), int(y + 0.5)
+    brightest, darkest = _read_edge(image, column, row, half, edge)
+    contrast = edge[brightest] - darkest
+    if contrast < LEAST_CONTRAST:
+        return 0
+    level = darkest + DEPTH * contrast
+    count, start = 0, brightest + 1
+    while start < brightest + 8 * half:
+        end = _section_end(edge, start, level)
+        total, sum_x, sum_y, gray = 0.0, 0.0, 0.0, 255.0
+        for i in range(start, end):
+            right, down = _edge_offset(half, i if i < 8 * half else i - 8 * half)
+            weight = level - edge[i]
+            total, sum_x, sum_y = total + weight, sum_x + weight * right, sum_y + weight * down
+            gray = min(gray, edge[i])
+        if gray < FAINTEST:
+            section = sections[count]
+            section.x, section.y = column + sum_x / total, row + sum_y / total
+            distance = max(1e-3, math.sqrt((section.x - x) ** 2 + (section.y - y) ** 2))
+            section.dx, section.dy = (section.x - x) / distance, (section.y - y) / distance
+            section.width, section.gray = end - start, gray
+            count += 1
+        start = max(end, start + 1)
+    return count
+
+
+def blank_edge() -> Doubles:
+    """Room for two laps of the largest window that the tracer opens."""
+    return np.empty(2 * 8 * 2 * LARGEST_HALF)

@@ -1,0 +1,19 @@
+"""Names the engine that made a stored template."""
+
+import functools
+import zlib
+
+from engine.models import MODELS
+
+REVISION = 1
+"""Raise this with any change of code that alters templates, projections or fingerprints."""
+
+
+@functools.cache
+def engine_version() -> str:
+    """Changes with REVISION and with every model but the calibration, which shapes nothing that is stored."""
+    checksum = 0
+    for model in sorted(MODELS.glob("*.npz")):
+        if model.stem != "calibration":
+            checksum = zlib.crc32(model.read_bytes(), checksum)
+    return f"{REVISION}-{checksum:08x}"
