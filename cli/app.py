@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import compare, demo, evaluate, output, window
+from cli import compare, demo, evaluate, output, trace, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 register_store_commands(app)
 app.command()(compare.compare)
+app.command()(trace.trace)
 app.command()(evaluate.evaluate)
 
 

@@ -125,12 +125,16 @@ def _distinct_stems(paths: Sequence[Path], out: Path, formats: Sequence[str]) ->
     taken: set[str] = set()
 
     def is_free(stem: str) -> bool:
-        return _folded(stem) not in taken and not any(_identity(out / f"{stem}.{f}") in inputs for f in formats)
+        return _folded(stem) not in taken and not any(
+            _identity(out / f"{stem}.{f}") in inputs for f in formats
+        )
 
     stems = []
     for path in paths:
         numbered = (f"{path.stem}-{number}" for number in numbers[_folded(path.stem)])
-        candidates = itertools.chain([path.stem], (stem for stem in numbered if _folded(stem) not in own_stems))
+        candidates = itertools.chain(
+            [path.stem], (stem for stem in numbered if _folded(stem) not in own_stems)
+        )
         stems.append(next(filter(is_free, candidates)))
         taken.add(_folded(stems[-1]))
     return stems

@@ -82,6 +82,11 @@ class Latest:
         self._wanted = False
         self._waiting: tuple[Callable[[], Any], Callable[[Any], object], Failed | None] | None = None
 
+    @property
+    def busy(self) -> bool:
+        """Whether a result is still to come."""
+        return (self._running and self._wanted) or self._waiting is not None
+
     def follow(
         self, work: Callable[[], Result], done: Callable[[Result], object], failed: Failed | None = None
     ) -> None:

@@ -54,7 +54,7 @@ class Overlay:
     def paint(self, painter: QPainter, layers: Layer, line: float | None = None) -> None:
         """Paint where the photograph covers the rectangle from (0, 0) to its width and height.
 
-        `line` is the width of a thin line in the photograph's pixels; by default it grows with the photograph.
+        `line` is the width of a thin line in the photograph's pixels. By default it grows with them.
         """
         field = self.analysis.field
         unit = 0.8 if line is None else line / field.scale

@@ -1,4 +1,4 @@
-"""A photograph with its overlay as a PNG, SVG or PDF file. None of this needs a display or a Qt application."""
+"""A photograph with its overlay as PNG, SVG or PDF. None of this needs a display or a Qt application."""
 
 import base64
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from engine.features import published_features
 from numpy.typing import ArrayLike
 
 from engine import Analysis
-from engine.features import published_features
 from engine.tables import write_table
 
 CSV_COLUMNS = ("kind", "number", "x", "y", "width", "value")
@@ -34,7 +34,9 @@ def describe(analysis: Analysis) -> dict[str, Any]:
             "center": _rounded(field.to_photograph((disc.circle.x, disc.circle.y))),
             "outline": _rounded(field.to_photograph(disc.outline)),
         },
-        "vessels": [{"points": points[a:b], "widths": widths[a:b]} for a, b in pairwise(trace.starts.tolist())],
+        "vessels": [
+            {"points": points[a:b], "widths": widths[a:b]} for a, b in pairwise(trace.starts.tolist())
+        ],
         "branches": [{"x": x, "y": y, "rank": rank} for rank, (x, y) in enumerate(branches, 1)],
         "features": {name: _rounded(values, 4) for name, values in published_features(analysis).items()},
     }

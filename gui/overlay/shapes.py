@@ -1,5 +1,7 @@
 """Arrays as Qt images and polygons."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 import shiboken6
@@ -27,6 +29,6 @@ def to_polygon(points: ArrayLike) -> QPolygonF:
     polygon = QPolygonF()
     if coordinates.size:
         polygon.resize(coordinates.size // 2)
-        memory = shiboken6.VoidPtr(polygon.data(), coordinates.nbytes, True)
+        memory: Any = shiboken6.VoidPtr(polygon.data(), coordinates.nbytes, True)  # type: ignore[call-arg, arg-type]
         np.frombuffer(memory, np.float64)[:] = coordinates
     return polygon

@@ -1,0 +1,1 @@
+"""Photographs coming in, the same for every screen: files, drops, pastes and live sources."""

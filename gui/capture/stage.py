@@ -1,0 +1,139 @@
+"""A screen's photograph: the live source, or a still held in front of it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QKeySequence
+
+from gui.capture.feed import Sighting
+from gui.capture.shot import Pick, Shot
+from gui.capture.source_picker import SourcePicker
+from gui.capture.viewfinder import Viewfinder, quality_hint
+from gui.overlay.layers import PREVIEW_LAYERS, STANDARD_LAYERS, Layer
+from gui.station import Station
+from gui.widgets import files
+from gui.widgets.controls import Choice, button
+from gui.widgets.layout import boxed, row
+from gui.widgets.picture import Picture
+
+
+class Stage(QObject):
+    picked = Signal(list)
+    """The Picks of one dialog, drop or paste."""
+    sighted = Signal(object)
+    arrived = Signal(object)
+
+    def __init__(self, station: Station, purpose: str, *, several: bool = False) -> None:
+        """`purpose` ends the sentence "Drop a photograph"."""
+        super().__init__()
+        self.view = Viewfinder(station.tasks)
+        self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.held: Shot | None = None
+        self.active = False
+        self._feed, self._purpose, self._several = station.feed, purpose, several
+        self._layers = STANDARD_LAYERS
+        self.picker = SourcePicker(station.tasks, self._feed)
+        self.picker.picked.connect(self._feed.open)
+        self.sitter = Choice("Eye at the synthetic camera")
+        self.sitter.activated.connect(self._present)
+        self.opener = button("Add files…" if several else "Open file…", self._choose_files, icon="photograph")
+        self.opener.setShortcut(QKeySequence.StandardKey.Open)
+        self.opener.setToolTip("Ctrl+O")
+        self.controls = boxed(row(self.sitter, self.picker, self.opener))
+        self._feed.changed.connect(self._show_source)
+        self._feed.problem_changed.connect(self._show_waiting)
+        self._feed.previewed.connect(self._show_frame)
+        self._feed.sighted.connect(self._show_sighting)
+        self._feed.arrived.connect(self._pass_on)
+
+    def enter(self) -> None:
+        self.active = True
+        self._show_source()
+
+    def leave(self) -> None:
+        self.active = False
+        self._show_waiting()
+
+    def hold(self, shot: Shot) -> None:
+        self.held = shot
+        self.view.badge = Path(shot.name).name if shot.frame is None or not self._feed.continuous else "Still"
+        self.view.show_layers(self._layers)
+        self.view.show_picture(shot.picture, shot.overlay if shot.analysis.quality.is_retina else None)
+        self.view.show_hint(*quality_hint(shot.analysis.quality))
+
+    def release(self) -> None:
+        if self.held:
+            self.held = None
+            self._show_waiting()
+
+    def show_layers(self, layers: Layer) -> None:
+        self._layers = layers
+        self.view.show_layers(layers)
+
+    def allow_only_live(self, only_live: bool) -> None:
+        self.picker.setVisible(not only_live)
+        self.opener.setVisible(not only_live)
+
+    def offer(self, picks: list[Pick]) -> None:
+        if picks and not self.opener.isHidden():
+            self.picked.emit(picks)
+
+    def _choose_files(self) -> None:
+        self.offer(
+            [Pick.of_file(path) for path in files.choose_photographs(self.view, several=self._several)]
+        )
+
+    def _present(self) -> None:
+        if self._feed.synthetic:
+            self._feed.synthetic.present(self.sitter.value)
+
+    def _show_source(self) -> None:
+        camera = self._feed.synthetic
+        self.picker.show_source(self._feed.name)
+        self.sitter.setVisible(camera is not None and self._feed.source is camera)
+        if camera:
+            eyes = [(f"At the camera: {name}", name) for name in camera.eyes]
+            self.sitter.offer([("Nobody at the camera", None), *eyes])
+            self.sitter.select(camera.presented)
+        self._show_waiting()
+
+    def _show_waiting(self) -> None:
+        feed = self._feed
+        if self.held:
+            return
+        self.view.badge = ""
+        if feed.problem:
+            self.view.invite("warning", "No picture from the source", feed.problem)
+        elif not feed.name:
+            ways = "You can also paste one, open a file, or choose a camera or watched folder above."
+            self.view.invite("photograph", f"Drop a photograph {self._purpose}", ways)
+        elif feed.source and not feed.continuous:
+            self.view.invite("folder", "Waiting for a photograph", f"Watching {feed.name}")
+        else:
+            self.view.invite("camera", "Connecting…", "")
+
+    @property
+    def _is_live(self) -> bool:
+        return self.active and self.held is None and not self._feed.problem
+
+    def _show_frame(self, picture: Picture) -> None:
+        if self._is_live:
+            source = self._feed.source
+            is_synthetic = source is self._feed.synthetic
+            self.view.badge = (
+                "Live · synthetic" if is_synthetic else "Live" if source and source.live else "Video"
+            )
+            self.view.show_next_frame(picture)
+
+    def _pass_on(self, shot: Shot) -> None:
+        if self.active:
+            self.arrived.emit(shot)
+
+    def _show_sighting(self, sighting: Sighting) -> None:
+        if self._is_live and self.view.picture:
+            quality = sighting.overlay.analysis.quality
+            self.view.layers = self._layers & PREVIEW_LAYERS
+            self.view.show_overlay(sighting.overlay if quality.is_retina else None)
+            self.view.show_hint(*quality_hint(quality))
+        if self.active:
+            self.sighted.emit(sighting)

@@ -1,0 +1,280 @@
+"""Check: who is claimed, the photograph, and the verdict."""
+
+from __future__ import annotations
+
+import threading
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QButtonGroup
+
+from enrollment_db import Check, Decision, Subject
+from gui.capture.shot import Pick, Shot
+from gui.capture.stage import Stage
+from gui.check.admission import ask_admission
+from gui.check.live import watch
+from gui.check.subject_field import SubjectField
+from gui.check.verdict import VerdictCard
+from gui.check.why import Why
+from gui.checkpoint import leave_checkpoint
+from gui.screen import Screen
+from gui.station import Station
+from gui.tasks import Latest, explain
+from gui.theme import Tone
+from gui.widgets.controls import button
+from gui.widgets.form import Form
+from gui.widgets.layout import PANEL_WIDTH, boxed, card, column, row
+
+if TYPE_CHECKING:
+    from engine import Analysis
+
+VERDICT_MS = 15_000
+"""How long a verdict stays if nobody clears it."""
+
+
+class CheckScreen(Screen):
+    stage: Stage
+
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self.check: Check | None = None
+        self._probe: Analysis | None = None
+        self._unchecked: Shot | None = None
+        """A chosen photograph that no verdict has used up."""
+        self._attempt: threading.Event | None = None
+        """Set it to stop the live attempt in hand."""
+        self._is_answered = False
+        self._work = Latest(station.tasks)
+        self._opening = Latest(station.tasks)
+        self._count = Latest(station.tasks)
+        self._is_store_empty = False
+        self.expiry = QTimer(self, singleShot=True, interval=VERDICT_MS)
+        self.stage = Stage(station, "to check it")
+        self._build()
+        self._connect()
+        self._follow_settings()
+        self.clear()
+
+    def _build(self) -> None:
+        self.verify = button("Verify an id", self._switch_mode, "choice")
+        self.identify = button("Identify", self._switch_mode, "choice")
+        modes = QButtonGroup(self)
+        for mode, tip in (
+            (self.verify, "1:1: is this the person claimed?"),
+            (self.identify, "1:N: who is this?"),
+        ):
+            mode.setCheckable(True)
+            mode.setToolTip(tip)
+            modes.addButton(mode)
+        self.verify.setChecked(True)
+        self.subject = SubjectField(self.station.tasks, self.registry.subjects.search, "Type or scan an id")
+        self.subject.setProperty("role", "large")
+        self.start = button("Start check", self._start_or_stop, "primary")
+        self.start.setMinimumHeight(42)
+        self.verdict = VerdictCard()
+        self.why = button("Why?", self._explain)
+        self.admit = button("Admit manually…", self._admit)
+        self.next = button("Clear", self.clear)
+        self.next.setToolTip("Esc")
+        self.exit = button("Leave checkpoint mode", partial(leave_checkpoint, self.station), icon="lock")
+        asking = card(row((self.verify, 1), (self.identify, 1), gap=6), self.subject, self.start, gap=10)
+        actions = row((self.why, 1), self.admit, (self.next, 1), gap=6)
+        self._panel = boxed(column(asking, (self.verdict, 1), actions))
+        self.arrange("Check", row((self.stage.view, 1), self._panel, gap=14), self.stage.controls, self.exit)
+
+    def _connect(self) -> None:
+        self.subject.returnPressed.connect(self._start)
+        self.subject.textEdited.connect(self._begin_again)
+        self.stage.picked.connect(self._open)
+        self.stage.arrived.connect(self.stage.hold)
+        self.expiry.timeout.connect(self._expire)
+        self.station.feed.changed.connect(self._change_source)
+        self.station.settings_changed.connect(self._follow_settings)
+
+    def enter(self) -> None:
+        super().enter()
+        self._take_focus()
+
+    def leave(self) -> None:
+        super().leave()
+        self.clear()
+
+    def refresh(self) -> None:
+        self._count.replace(partial(self.registry.subjects.search, limit=1), self._take_count)
+
+    def clear(self) -> None:
+        """Get ready for the next person."""
+        self.subject.clear()
+        self._drop_photograph()
+        self._begin_again()
+        self._take_focus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clear()
+        else:
+            super().keyPressEvent(event)
+
+    def _take_focus(self) -> None:
+        if self.stage.active:
+            (self.subject if self.verify.isChecked() else self.start).setFocus()
+
+    def _take_count(self, some: list[Subject]) -> None:
+        self._is_store_empty = not some
+        if not (self._is_answered or self._attempt):
+            self._invite()
+
+    def _follow_settings(self) -> None:
+        locked = self.station.settings.checkpoint_mode
+        if locked != (not self.exit.isHidden()):
+            self.clear()
+        self.exit.setVisible(locked)
+        self.stage.allow_only_live(locked)
+        self.subject.suggests = not locked
+        self._panel.setFixedWidth(PANEL_WIDTH + 90 * locked)
+
+    def _switch_mode(self) -> None:
+        self.subject.setVisible(self.verify.isChecked())
+        self._begin_again()
+        self._take_focus()
+
+    def _change_source(self) -> None:
+        self._drop_photograph()
+        self._begin_again()
+        self._take_focus()
+
+    def _drop_photograph(self) -> None:
+        self._opening.cancel()
+        self._unchecked = None
+        self.stage.release()
+
+    def _begin_again(self) -> None:
+        """Forget the verdict and what led to it. Whatever is still being worked on can no longer answer."""
+        self._work.cancel()
+        self._end_attempt()
+        if not self._unchecked:
+            self.stage.release()
+        self._set_answer(None, None, is_answered=False)
+        self._invite()
+
+    def _invite(self) -> None:
+        if self._is_store_empty:
+            self.verdict.show_state("No subjects", "Enroll someone first, on the Enroll screen.", "enroll")
+            return
+        step = "press Enter" if self._unchecked or self.station.feed.name else "drop or open a photograph"
+        lead = "Type or scan an id, then" if self.verify.isChecked() else "To find out who it is,"
+        self.verdict.show_state("Ready", f"{lead} {step}.")
+
+    def _set_answer(self, check: Check | None, probe: Analysis | None, *, is_answered: bool = True) -> None:
+        self.check, self._probe, self._is_answered = check, probe, is_answered
+        self.why.setEnabled(bool(check and check.capture_id is not None and probe))
+        self.admit.setEnabled(not (check and check.decision is Decision.MATCH))
+        self.expiry.stop()
+        if is_answered:
+            self.expiry.start()
+            self.subject.selectAll()
+
+    def _expire(self) -> None:
+        if any(form.isVisible() for form in self.findChildren(Form)):
+            self.expiry.start()
+        else:
+            self.clear()
+
+    def _open(self, picks: list[Pick]) -> None:
+        if self.check and self.check.decision is Decision.MATCH:
+            self.subject.clear()
+        self._drop_photograph()
+        self._begin_again()
+        if len(picks) > 1:
+            self.verdict.show_error("Check one photograph at a time.")
+        else:
+            self._opening.replace(
+                self.station.with_engine(picks[0].analyze), self._take_photograph, self._fail
+            )
+
+    def _take_photograph(self, shot: Shot) -> None:
+        self._unchecked = shot
+        self.stage.hold(shot)
+        self._invite()
+        self._take_focus()
+        if self.identify.isChecked() or self.subject.value:
+            self._start()
+
+    def _start_or_stop(self) -> None:
+        if self._attempt:
+            self._begin_again()
+        else:
+            self._start()
+
+    def _start(self) -> None:
+        if self._attempt or self._work.busy:
+            return
+        self._begin_again()
+        subject = self.subject.value if self.verify.isChecked() else None
+        source = self.station.feed.source
+        if subject == "":
+            self.verdict.show_state(
+                "Who is it?", "Enter or scan the subject's id, or choose Identify.", "subjects"
+            )
+            self._take_focus()
+        elif self._unchecked:
+            self.verdict.show_state("Checking…", "")
+            self._work.replace(partial(self._check_file, subject, self._unchecked), self._answer, self._fail)
+        elif source:
+            self._attempt = threading.Event()
+            self.start.setText("Stop")
+            prompt = (
+                "Look into the camera and hold still." if source.continuous else "Take the photograph now."
+            )
+            self.verdict.show_state("Checking…", prompt, "camera")
+            work = self.station.with_engine(partial(watch, self.station, source, subject, self._attempt))
+            self._work.replace(work, self._answer, self._fail)
+        elif self.station.feed.name:
+            self.verdict.show_error(self.station.feed.problem or "The source is not ready yet.")
+        else:
+            self.stage.opener.click()
+
+    def _check_file(self, subject: str | None, shot: Shot) -> tuple[Check | None, Analysis | None]:
+        checks, analysis = self.registry.checks, shot.analysis
+        if subject is None:
+            return checks.identify(analysis, source=shot.name), analysis
+        return checks.verify(subject, analysis, source=shot.name), analysis
+
+    def _end_attempt(self) -> None:
+        if self._attempt:
+            self._attempt.set()
+        self._attempt = None
+        self.start.setText("Start check")
+
+    def _answer(self, answer: tuple[Check | None, Analysis | None]) -> None:
+        check, probe = answer
+        self._end_attempt()
+        self._unchecked = None
+        self._set_answer(check, probe)
+        if check:
+            self.verdict.show_check(check)
+
+    def _fail(self, error: Exception) -> None:
+        self._end_attempt()
+        self._set_answer(None, None)
+        self.verdict.show_error(explain(error))
+
+    def _explain(self) -> None:
+        if self.check and self._probe:
+            Why(self, self.station, self.check, self._probe)
+
+    def _admit(self) -> None:
+        if self._attempt:
+            self._begin_again()
+        ask_admission(
+            self, self.station, self.subject.value if self.verify.isChecked() else "", self._show_admission
+        )
+
+    def _show_admission(self, reason: str) -> None:
+        self.clear()
+        self._set_answer(None, None)
+        self.verdict.show_state(
+            "Manual entry", f"Recorded as a manual admission, not as a match: {reason}", "admit", Tone.INFO
+        )

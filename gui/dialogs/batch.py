@@ -1,0 +1,108 @@
+"""A long job on many files: progress, cancel, and the list of what was refused and why."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from engine.tables import write_table
+from gui.station import Station
+from gui.tasks import explain
+from gui.widgets import files
+from gui.widgets.controls import button, paragraph, progress_bar
+from gui.widgets.form import Form
+from gui.widgets.layout import boxed, column, row
+from gui.widgets.table import Column, PagedTable, Query
+
+REFRESH_MS = 100
+
+
+@dataclass(frozen=True)
+class Refusal:
+    file: str
+    reason: str
+
+
+Job = Callable[[threading.Event], Iterable[Refusal | None]]
+"""Yields None for each file that went well, and stops early once the event is set."""
+
+
+class Batch(Form):
+    def __init__(
+        self, parent: QWidget, station: Station, title: str, verb: str, total: int, job: Job
+    ) -> None:
+        """`verb` says what became of a file that went well."""
+        super().__init__(parent, title, width=760)
+        self.refusals: list[Refusal] = []
+        self.running = True
+        self._station, self._verb, self._total, self._seen = station, verb, total, 0
+        self._cancel = threading.Event()
+        self.summary = paragraph()
+        self._bar = progress_bar(title)
+        self._bar.setRange(0, total)
+        columns = [
+            Column[Refusal]("File", lambda r: Path(r.file).name, 190),
+            Column[Refusal]("Why", lambda r: r.reason),
+        ]
+        self.table = PagedTable(station.tasks, "Refused files", columns, id)
+        self.table.setFixedHeight(260)
+        self._detail = paragraph("Select a row to read all of it.", "muted")
+        self.table.selection_changed.connect(self._show_selected)
+        self._list = boxed(column(self.table, row((self._detail, 1), button("Save the list…", self._save))))
+        self._list.hide()
+        self.add(self._bar, self.summary, self._list)
+        self._timer = QTimer(self, interval=REFRESH_MS)
+        self._timer.timeout.connect(self._show_progress)
+        self._timer.start()
+        self._show_progress()
+        self.present()
+        station.supervision.run(station.with_engine(partial(self._work, job)), self._end, self._end)
+
+    def reject(self) -> None:
+        """Cancel first, so that the operator sees how far the job came."""
+        self._cancel.set()
+        if not self.running:
+            super().reject()
+
+    def _work(self, job: Job) -> None:
+        for refusal in job(self._cancel):
+            if refusal:
+                self.refusals.append(refusal)
+            self._seen += 1
+            if self._station.tasks.closing.is_set():
+                self._cancel.set()
+
+    def _show_progress(self) -> None:
+        seen, refused = self._seen, len(self.refusals)
+        self._bar.setValue(seen)
+        text = f"{seen - refused:,} of {self._total:,} {self._verb}" + (
+            f", {refused:,} refused" if refused else ""
+        )
+        if not self.running:
+            text = f"{'Finished' if seen >= self._total else 'Stopped'}: {text}."
+        self.summary.setText(text)
+
+    def _end(self, error: Exception | None) -> None:
+        self.running = False
+        self._timer.stop()
+        self._show_progress()
+        self.fail(explain(error) if error else "")
+        self.dismiss.setText("Close")
+        self._list.setVisible(bool(self.refusals))
+        refusals = self.refusals
+        self.table.load(Query(refusals.__len__, lambda offset, limit: refusals[offset : offset + limit]), "")
+        self._station.look_for_changes()
+
+    def _show_selected(self) -> None:
+        if refusal := self.table.selected:
+            self._detail.setText(refusal.reason)
+
+    def _save(self) -> None:
+        if file := files.choose_destination(self, "Save the list of refused files", "refused.csv"):
+            rows = [(refusal.file, refusal.reason) for refusal in self.refusals]
+            work = partial(write_table, file, ("file", "reason"), rows)
+            self._station.tasks.run(work, lambda _: self._station.notify(f"Saved {file}."))

@@ -1,0 +1,1 @@
+"""The Enroll screen, and bulk import."""

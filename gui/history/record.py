@@ -1,0 +1,80 @@
+"""The one-page PDF record of a check. It holds no image: probes are never kept."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+import engine
+from enrollment_db import AuditEntry, Registry
+from gui.wording import phrase
+
+CHECKS = {"verify": "Verification (1:1)", "identify": "Identification (1:N)", "admit": "Manual admission"}
+LABEL_WIDTH = 130
+LONGEST_VALUE = 700
+"""Characters. More could run off the page."""
+INK, MUTED, RULE = QColor("#16202a"), QColor("#53606e"), QColor("#dde2e8")
+
+
+def subject_of(entry: AuditEntry) -> str:
+    return entry.subject or ("(erased)" if entry.pseudonym else "")
+
+
+def write_record(registry: Registry, entry: AuditEntry, file: Path) -> None:
+    registry.audit.record_export(f"record of entry {entry.number}", entry.subject)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle("Record of a check")
+    writer.setCreator("RetinaID")
+    writer.setResolution(72)
+    writer.setPageSize(QPageSize.PageSizeId.A4)
+    writer.setPageMargins(QMarginsF(20, 20, 20, 20), QPageLayout.Unit.Millimeter)
+    with QPainter(writer) as painter:
+        _paint(painter, writer.width(), entry)
+    file.write_bytes(bytes(buffer.data().data()))
+
+
+def _lines(entry: AuditEntry) -> dict[str, str]:
+    lines = {
+        "Kind": CHECKS[entry.action],
+        "Time": entry.time.astimezone().isoformat(" ", "seconds"),
+        "Subject": subject_of(entry) or "Nobody named",
+        "Score": "" if entry.score is None else f"{entry.score:.1f}",
+        "Certainty": engine.describe_fmr(entry.fmr)
+        if entry.fmr is not None and entry.outcome == "match"
+        else "",
+        "Reason": phrase(entry.reason),
+        "Detail": entry.detail,
+        "Operator": entry.operator,
+        "Station": entry.station,
+        "Audit entry": str(entry.number),
+        "Printed": datetime.now(UTC).astimezone().isoformat(" ", "seconds"),
+    }
+    return {name: value[:LONGEST_VALUE] for name, value in lines.items() if value}
+
+
+def _paint(painter: QPainter, width: float, entry: AuditEntry) -> None:
+    def write(text: str, left: float, top: float, size: int, ink: QColor, *, bold: bool = False) -> float:
+        """Returns where the text ends."""
+        font = QFont("Inter", size, QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(ink)
+        place = painter.boundingRect(QRectF(left, top, width - left, 0), Qt.TextFlag.TextWordWrap, text)
+        painter.drawText(QRectF(left, top, width - left, place.height()), Qt.TextFlag.TextWordWrap, text)
+        return top + place.height()
+
+    top = write("RetinaID · Record of a check", 0, 0, 12, MUTED, bold=True) + 14
+    top = write(phrase(entry.outcome), 0, top, 30, INK, bold=True) + 20
+    for name, value in _lines(entry).items():
+        painter.fillRect(QRectF(0, top, width, 0.7), RULE)
+        write(name, 0, top + 8, 11, MUTED)
+        top = write(value, LABEL_WIDTH, top + 8, 11, INK) + 8
+    write(
+        "This is a copy of one entry of the audit trail. The photograph of a check is never kept.",
+        0,
+        top + 20,
+        9,
+        MUTED,
+    )

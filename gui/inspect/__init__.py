@@ -1,0 +1,1 @@
+"""The Inspect screen: layers of the analysis, and their export."""

@@ -1,0 +1,47 @@
+"""What the window expects of a screen."""
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from gui.capture.stage import Stage
+from gui.station import Station
+from gui.widgets.controls import label
+from gui.widgets.layout import STRETCH, Item, boxed, column, order_tabs, row
+
+HEADER_HEIGHT = 38
+
+
+class Screen(QWidget):
+    stage: Stage | None = None
+
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self.station = station
+        self.registry = station.registry
+        station.store_changed.connect(lambda: self.refresh() if self.isVisible() else None)
+
+    def arrange(self, title: str, body: QLayout | QWidget, *tools: Item) -> None:
+        self.setAccessibleName(title)
+        header = boxed(row(label(title, "title"), STRETCH, *tools))
+        header.setFixedHeight(HEADER_HEIGHT)
+        self.setLayout(column(header, (body, 1), gap=12))
+        order_tabs(self)
+
+    def enter(self) -> None:
+        """The screen has come into view."""
+        if self.stage:
+            self.stage.enter()
+        self.refresh()
+
+    def leave(self) -> None:
+        if self.stage:
+            self.stage.leave()
+
+    def refresh(self) -> None:
+        """Show again what is in the store."""
+
+    def turn_to(self, subject: str) -> None:
+        """Another screen hands over a subject."""
+
+    def unsaved_work(self) -> str | None:
+        """What closing the window would lose."""
+        return None

@@ -1,0 +1,92 @@
+"""One subject: who they are, their captures, and what can be done to them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from enrollment_db import Status, Subject
+from gui.station import Station
+from gui.subjects import actions
+from gui.subjects.gallery import Gallery
+from gui.theme import Tone
+from gui.widgets.controls import button, label, menu_button, paragraph, set_tone
+from gui.widgets.layout import column, row
+from gui.wording import day, moment, phrase
+
+STATUS_TONES = {
+    Status.ACTIVE: Tone.GOOD,
+    Status.LOCKED: Tone.WARN,
+    Status.SUSPENDED: Tone.BAD,
+    Status.EXPIRED: Tone.BAD,
+}
+
+
+class Details(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self.subject: Subject | None = None
+        self._station = station
+        self.name, self.status = paragraph(role="heading"), label(role="strong")
+        self.facts = paragraph(role="small")
+        self.gallery = Gallery(station)
+        self.edit = button("Edit…", partial(self._ask, actions.edit))
+        self.suspend = button("Suspend", self._suspend_or_resume)
+        self.unlock = button("Unlock", self._unlock)
+        self.more = menu_button(
+            "More",
+            {
+                "Add a capture": partial(self._go, "Enroll"),
+                "Show history": partial(self._go, "History"),
+                "Show consent": partial(self._ask, actions.show_consent),
+                "Export their data…": partial(self._ask, actions.export),
+                "Erase…": partial(self._ask, actions.erase),
+            },
+        )
+        buttons = row(*((widget, 1) for widget in (self.edit, self.suspend, self.unlock, self.more)), gap=6)
+        self.setLayout(
+            column(column(row((self.name, 1), self.status), self.facts, gap=4), (self.gallery, 1), buttons)
+        )
+
+    def show_subject(self, subject: Subject | None) -> None:
+        self.subject = subject
+        self.gallery.show_subject(subject.id if subject else "")
+        if subject is None:
+            return
+        self.name.setText(subject.name or subject.id)
+        self.status.setText(phrase(subject.status))
+        set_tone(self.status, STATUS_TONES[subject.status])
+        facts = [
+            f"Id {subject.id} · enrolled {day(subject.enrolled_at)}",
+            f"Kept until {day(subject.expires_at)}"
+            + (f" · end date {day(subject.end_date)}" if subject.end_date else ""),
+        ]
+        if subject.status is Status.LOCKED and subject.locked_until:
+            facts.append(f"Locked until {moment(subject.locked_until)}")
+        self.facts.setText("\n".join(facts))
+        action = "Resume" if subject.status is Status.SUSPENDED else "Suspend"
+        self.suspend.setText(action)
+        self.suspend.setAccessibleName(action)
+        self.unlock.setEnabled(subject.status is Status.LOCKED)
+
+    def _ask(self, question: Callable[[QWidget, Station, Subject], None]) -> None:
+        if self.subject:
+            question(self, self._station, self.subject)
+
+    def _go(self, screen: str) -> None:
+        if self.subject:
+            self._station.went.emit(screen, self.subject.id)
+
+    def _change(self, change: Callable[[str], object], verb: str) -> None:
+        if self.subject:
+            self._station.change(partial(change, self.subject.id), f"{verb} {self.subject.id}.")
+
+    def _suspend_or_resume(self) -> None:
+        subjects = self._station.registry.subjects
+        if self.subject and self.subject.status is Status.SUSPENDED:
+            self._change(subjects.resume, "Resumed")
+        else:
+            self._change(subjects.suspend, "Suspended")
+
+    def _unlock(self) -> None:
+        self._change(self._station.registry.subjects.unlock, "Unlocked")

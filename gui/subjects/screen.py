@@ -1,0 +1,79 @@
+"""Subjects: search the list, and open one."""
+
+from functools import partial
+from operator import attrgetter
+
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from enrollment_db import Status, Subject
+from gui.screen import Screen
+from gui.station import Station
+from gui.subjects import actions
+from gui.subjects.details import STATUS_TONES, Details
+from gui.widgets.controls import Choice, Field, button, label, paragraph
+from gui.widgets.layout import PANEL_WIDTH, card, column, row
+from gui.widgets.table import Column, PagedTable, Query
+from gui.wording import counted, day, phrase
+
+COLUMNS = [
+    Column[Subject]("Id", attrgetter("id")),
+    Column[Subject]("Name", attrgetter("name")),
+    Column[Subject]("Captures", lambda subject: str(subject.captures), 90),
+    Column[Subject]("Status", lambda subject: phrase(subject.status), 105, lambda s: STATUS_TONES[s.status]),
+    Column[Subject]("Last seen", lambda subject: day(subject.last_seen_at), 112),
+]
+
+
+class SubjectsScreen(Screen):
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self.search = Field("Search", "Search by id or name")
+        self.search.setClearButtonEnabled(True)
+        self.status = Choice(
+            "Status", [("Any status", None), *((phrase(status), status) for status in Status)]
+        )
+        self.table = PagedTable(station.tasks, "Subjects", COLUMNS, attrgetter("pseudonym"))
+        self.total = label(role="muted")
+        self.details = Details(station)
+        self.purge = button("Erase expired…", partial(actions.purge_expired, self, station))
+        self._invitation = paragraph("Select a subject to see their captures.", "muted", centered=True)
+        listing = column(row((self.search, 1), self.status), (self.table, 1))
+        panel = card((self._invitation, 1), (self.details, 1), width=PANEL_WIDTH + 70)
+        self.arrange("Subjects", row((listing, 1), panel, gap=14), self.total, self.purge)
+        self.search.textChanged.connect(self._load)
+        self.search.returnPressed.connect(self._select_first)
+        self.status.currentIndexChanged.connect(self._load)
+        self.table.selection_changed.connect(self._show_selected)
+        self.table.records.loaded.connect(
+            lambda: self.total.setText(counted(self.table.records.total, "subject"))
+        )
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
+        self._load()
+        self._show_selected()
+
+    def enter(self) -> None:
+        super().enter()
+        self.search.setFocus()
+
+    def refresh(self) -> None:
+        self.table.records.reload()
+
+    def _load(self) -> None:
+        subjects, text, status = self.registry.subjects, self.search.value, self.status.value
+        query = Query(
+            partial(subjects.count, text, status=status), partial(subjects.search, text, status=status)
+        )
+        nobody = "Nobody is enrolled yet. Go to Enroll to add a subject, or to import many."
+        self.table.load(
+            query, "No subject fits. Try fewer letters, or any status." if text or status else nobody
+        )
+
+    def _select_first(self) -> None:
+        self.table.selectRow(0)
+        self.table.setFocus()
+
+    def _show_selected(self) -> None:
+        subject = self.table.selected
+        self.details.show_subject(subject)
+        self.details.setVisible(subject is not None)
+        self._invitation.setVisible(subject is None)

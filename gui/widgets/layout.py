@@ -1,0 +1,99 @@
+"""Rows, columns and cards."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+
+from gui.widgets.controls import label
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout
+Item = Part | tuple[Part, int] | None
+"""A part, a part with its share of the spare room, or STRETCH."""
+
+STRETCH = None
+GAP = 10
+PANEL_WIDTH = 350
+
+
+def _fill(box: Box, items: tuple[Item, ...], gap: int, margin: int) -> Box:
+    box.setSpacing(gap)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        part, share = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, share)
+        else:
+            box.addWidget(part, share)
+    return box
+
+
+def row(*items: Item, gap: int = GAP, margin: int = 0) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), items, gap, margin)
+
+
+def column(*items: Item, gap: int = GAP, margin: int = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, gap, margin)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """A layout that can be hidden as one."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def captioned(widget: QWidget) -> QVBoxLayout:
+    """A control under its accessible name."""
+    return column(label(widget.accessibleName(), "caption"), widget, gap=4)
+
+
+def card(*items: Item, gap: int = 12, width: int | None = None) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", "card")
+    frame.setLayout(column(*items, gap=gap, margin=16))
+    if width:
+        frame.setFixedWidth(width)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    content = boxed(layout)
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setStyleSheet("QScrollArea { background: transparent; }")
+    for widget in content, area.viewport():
+        widget.setAutoFillBackground(False)
+    return area
+
+
+def empty_out(box: QBoxLayout) -> None:
+    while item := box.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def order_tabs(root: QWidget) -> None:
+    """Make Tab follow the layout, and not the order in which the controls were made."""
+    controls = [widget for widget in _in_layout_order(root) if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    for first, second in pairwise(controls):
+        QWidget.setTabOrder(first, second)
+    if root.isWindow() and (shown := [control for control in controls if control.isVisibleTo(root)]):
+        shown[0].setFocus()
+
+
+def _in_layout_order(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for item in map(part.itemAt, range(part.count())):
+            yield from _in_layout_order(item.widget() or item.layout() if item else None)
+    elif part is not None:
+        yield part
+        yield from _in_layout_order(part.widget() if isinstance(part, QScrollArea) else part.layout())
