@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels import kernel
+from engine.kernels import kernel, subkernel
 
 MAX_STEP = 1
 """The paper's ⌊M/2⌋: how many samples the border may move from one ray to the next."""
@@ -47,7 +47,7 @@ def _divide_and_conquer(cost: Floats, paths: Ints, totals: Floats, table: Floats
         gap //= 2
 
 
-@kernel
+@subkernel
 def _fill_table(cost: Floats, start: int, lower: Ints, upper: Ints, table: Floats) -> None:
     """The least cost of reaching each vertex from `start`. The table's last row is ray 0 again.
 
@@ -68,7 +68,7 @@ def _fill_table(cost: Floats, start: int, lower: Ints, upper: Ints, table: Float
             table[step, np.uintp(first - beyond)] = table[step, np.uintp(last + beyond)] = UNREACHED
 
 
-@kernel
+@subkernel
 def _trace_back(table: Floats, start: int, path: Ints) -> None:
     column = start + MARGIN
     for ray in range(len(path) - 1, -1, -1):

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats, Mask
 from engine.disc.classifier import NeighborVotes
 from engine.disc.patch import Patch
-from engine.kernels import kernel
+from engine.kernels import kernel, subkernel
 
 WIDEST_VESSEL = np.ones((7, 7), np.uint8)
 VESSEL_VOTE = 0.35
@@ -44,7 +44,7 @@ def mirror_fill(planes: Floats, valid: Mask, wanted: Mask) -> Floats:
     return filled
 
 
-@kernel
+@subkernel
 def _is_valid(valid: Mask, x: int, y: int) -> bool:
     return 0 <= y < valid.shape[0] and 0 <= x < valid.shape[1] and bool(valid[y, x])
 
@@ -57,7 +57,7 @@ def _mirror_fill(planes: Floats, valid: Mask, wanted: Mask, filled: Floats) -> N
                 _mirror_pixel(planes, valid, x, y, filled)
 
 
-@kernel
+@subkernel
 def _mirror_pixel(planes: Floats, valid: Mask, x: int, y: int, filled: Floats) -> None:
     found, reach, used = 0, 0, 0
     while found < MIRRORS and reach < valid.shape[0] // 4:
