@@ -31,6 +31,7 @@ def settle(tx: Transaction, occasion: Occasion, finding: Finding) -> Check:
     if check.decision == Decision.MATCH and capture is None:
         message = "The enrolled captures changed during the check. Try again."
         check = Check(Decision.RETAKE, reason="changed", message=message)
+    subject: Subject | None
     if occasion.claimed:
         subject = _read_again(tx, occasion.claimed)
     else:

@@ -103,9 +103,9 @@ def transaction(db: Database, *, write: bool) -> Iterator[None]:
 
 
 @contextmanager
-def attached(db: Database, path: Path, key: Key) -> Iterator[None]:
+def attached(db: Database, path: Path, key: Key, mode: str = "ro") -> Iterator[None]:
     """Make another encrypted file's tables available as `other`."""
-    db.conn.execute("ATTACH ? AS other KEY ?", [_uri(path), key.literal])
+    db.conn.execute("ATTACH ? AS other KEY ?", [_uri(path, mode), key.literal])
     try:
         yield
     finally:
@@ -129,13 +129,13 @@ def _keyed(path: Path, key: Key) -> Any:
     if not connection.execute("PRAGMA cipher_version").fetchone():
         raise StoreError("This SQLite cannot encrypt. Reinstall the sqlcipher3 package.")
     connection.execute("PRAGMA cipher_log_level = NONE")
-    connection.execute(f"PRAGMA cipher_default_page_size = {PAGE_BYTES}")
+    connection.execute(f"PRAGMA cipher_default_page_size = {PAGE_BYTES}")  # Attached files use it too.
     connection.execute(f'PRAGMA key = "{key.literal}"')
     return connection
 
 
-def _uri(path: Path) -> str:
-    return f"{path.absolute().as_uri()}?mode=rw"
+def _uri(path: Path, mode: str = "rw") -> str:
+    return f"{path.absolute().as_uri()}?mode={mode}"
 
 
 def _code(error: Exception) -> str:

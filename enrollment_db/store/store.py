@@ -76,7 +76,7 @@ class Store:
         db, _ = self._connect()
         with closing(db), private_file(file) as draft, explained(file, UNCOPIED):
             _initialize(draft, key)
-            with cipher.attached(db, draft, key):
+            with cipher.attached(db, draft, key, "rw"):
                 copies.copy_out(db)
             _require_intact_copy(draft, key)
 

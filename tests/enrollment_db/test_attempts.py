@@ -1,0 +1,143 @@
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+import engine
+from engine.capture.photograph import Photograph
+from engine.capture.sources import Frame, Kind, Source
+from enrollment_db import AuditFilter
+from tests.enrollment_db.eyes import (
+    ONE,
+    ONE_LEFT,
+    STRANGER_LEFT,
+    TWO_LEFT,
+    blank,
+    pixels,
+    resaved,
+    seen,
+)
+
+
+class Scripted(Source):
+    def __init__(self, kind, *pictures):
+        super().__init__(str(kind), kind)
+        self.pictures, self.discarded, self.ended = list(pictures), [], True
+
+    def next_frame(self, after, timeout):
+        if not self.pictures:
+            return None
+        return Frame(Photograph.from_pixels(self.pictures.pop(0)), self.name, time.monotonic())
+
+    def discard(self, frame):
+        self.discarded.append(frame)
+
+
+def begin(registry, kind=Kind.CAMERA, subject=ONE, **options):
+    return registry.checks.begin(subject, Scripted(kind), **options)
+
+
+def offer(attempt, analysis):
+    return attempt.offer(analysis, time.monotonic())
+
+
+def another_frame(analysis, number):
+    return replace(analysis, fingerprint=analysis.fingerprint[:-2] + number.to_bytes(2))
+
+
+def checks_recorded(registry):
+    return registry.audit.count(AuditFilter(action="verify"))
+
+
+@pytest.mark.parametrize("subject", [ONE, None])
+def test_an_attempt_waits_through_bad_frames_and_ends_at_the_first_match(registry, subject):
+    attempt = begin(registry, subject=subject)
+    assert [offer(attempt, frame) for frame in (blank(), seen(STRANGER_LEFT))] == [None, None]
+    check = offer(attempt, seen(ONE_LEFT, 1))
+    assert (check.decision, check.subject, attempt.best) == ("match", ONE, seen(ONE_LEFT, 1))
+    assert offer(attempt, seen(TWO_LEFT, 1)) == attempt.finish() == attempt.cancel() == check
+
+
+def test_an_impostor_gets_a_bounded_number_of_frames_which_count_once(registry, monkeypatch):
+    chances, decide = [], engine.decide
+    monkeypatch.setattr(
+        engine,
+        "decide",
+        lambda *values, **terms: chances.append(terms["chances"]) or decide(*values, **terms),
+    )
+    attempt = begin(registry)
+    verdicts = [offer(attempt, another_frame(seen(STRANGER_LEFT), number)) for number in range(100)]
+    assert offer(attempt, seen(ONE_LEFT, 1)).decision == verdicts[-1].decision == "no_match"
+    assert 1 < len(chances) <= min(chances)
+    assert registry.subjects.get(ONE).failures == checks_recorded(registry) == 1
+
+
+def test_a_frozen_frame_uses_up_nothing(registry):
+    attempt = begin(registry)
+    assert not any(offer(attempt, seen(STRANGER_LEFT)) for _ in range(100))
+    assert offer(attempt, seen(ONE_LEFT, 1)).decision == "match"
+
+
+def test_frames_from_before_or_after_the_attempt_never_answer_it(registry):
+    earlier = time.monotonic() - 0.1
+    attempt = begin(registry, seconds=0.05)
+    attempt.offer(seen(ONE_LEFT, 1), earlier)
+    time.sleep(0.06)
+    check = offer(attempt, seen(ONE_LEFT, 1))
+    assert (check.decision, check.reason) == ("retake", "no_frame")
+    assert registry.subjects.get(ONE).retakes == 0
+
+
+def test_only_poor_frames_give_a_retake_with_their_cause(registry):
+    attempt = begin(registry)
+    offer(attempt, blank())
+    assert (attempt.finish().decision, attempt.finish().reason) == ("retake", blank().quality.reason)
+
+
+def test_canceling_is_no_way_around_the_lock_out(registry):
+    idle = begin(registry)
+    offer(idle, blank())
+    assert idle.cancel() is None
+    assert offer(idle, seen(ONE_LEFT, 1)) is None
+    for _ in range(5):
+        attempt = begin(registry)
+        offer(attempt, seen(STRANGER_LEFT))
+        attempt.cancel()
+    assert begin(registry).poll().decision == "denied"
+    assert checks_recorded(registry) == 6
+
+
+@pytest.mark.parametrize("subject", [ONE, None])
+@pytest.mark.parametrize("kind", [Kind.CAMERA, Kind.FOLDER])
+def test_a_live_source_refuses_the_enrolled_photograph_and_one_that_has_passed(
+    registry, open_registry, kind, subject
+):
+    assert offer(begin(registry, kind, subject), seen(ONE_LEFT, 1)).decision == "match"
+    other = open_registry()
+    for used in (resaved(ONE_LEFT), resaved(ONE_LEFT, 1)):
+        check = offer(begin(other, kind, subject), used)
+        assert (check.decision, check.reason, check.replay) == ("retake", "replay", True)
+    assert offer(begin(other, kind, subject), seen(ONE_LEFT, 2)).decision == "match"
+
+
+def test_a_video_is_a_chosen_file_so_its_replay_stands(registry):
+    check = offer(begin(registry, Kind.VIDEO), seen(ONE_LEFT))
+    assert (check.decision, check.replay) == ("match", True)
+
+
+def test_a_folders_first_photograph_decides_and_is_deleted_only_on_request(registry):
+    for delete in (False, True):
+        registry.settings.update(delete_consumed=delete)
+        folder = Scripted(Kind.FOLDER, pixels(STRANGER_LEFT), pixels(ONE_LEFT, 1))
+        assert registry.checks.watch(ONE, folder).decision == "no_match"
+        assert len(folder.discarded) == delete
+
+
+def test_watching_stops_on_request(registry):
+    stop = threading.Event()
+    camera = Scripted(Kind.CAMERA, pixels(STRANGER_LEFT), pixels(ONE_LEFT, 1))
+    assert (
+        registry.checks.watch(ONE, camera, stop=stop, on_frame=lambda *_: stop.set()).decision == "no_match"
+    )
+    assert registry.checks.watch(ONE, camera, stop=stop) is None

@@ -1,0 +1,83 @@
+import csv
+from datetime import date
+
+import pytest
+
+from enrollment_db import AuditFilter, StoreDamaged, chain, clock
+from tests.enrollment_db.conftest import sql
+from tests.enrollment_db.eyes import (
+    ONE,
+    ONE_LEFT,
+    STRANGER_LEFT,
+    TWO,
+    seen,
+)
+
+
+@pytest.fixture
+def trail(registry, monkeypatch):
+    monkeypatch.setattr(chain, "PAGE", 2)
+    registry.settings.update(operator="=operator-1", station="gate-2")
+    registry.checks.verify(ONE, seen(ONE_LEFT, 1), source=f"{ONE}.jpg")
+    registry.checks.admit(TWO, "Eye patch")
+    registry.checks.identify(seen(STRANGER_LEFT))
+    return registry.audit
+
+
+def test_every_action_is_listed_with_its_operator_and_station(trail):
+    entries = trail.entries()
+    assert [entry.action for entry in entries] == [
+        "identify",
+        "admit",
+        "verify",
+        *["settings"] * 2,
+        *["enroll"] * 2,
+    ]
+    assert {(entry.operator, entry.station) for entry in entries[:3]} == {("=operator-1", "gate-2")}
+    assert list(trail.each()) == entries
+    assert trail.get(5) == entries[2]
+    assert trail.verify() == trail.count() == 7
+
+
+def test_entries_are_filtered_by_subject_outcome_and_day(trail, registry, wait):
+    wait(3 * clock.DAY)
+    registry.subjects.suspend(ONE)
+    day = date.fromtimestamp(clock.now())
+    assert trail.count(AuditFilter(subject=ONE)) == 3
+    assert trail.count(AuditFilter(subject="nobody")) == 0
+    assert trail.count(AuditFilter(subject=ONE, outcome="match")) == 1
+    assert [entry.action for entry in trail.entries(AuditFilter(since=day, until=day))] == ["suspend"]
+    assert trail.count(AuditFilter(until=date.fromtimestamp(clock.now() - clock.DAY))) == 7
+
+
+def test_the_export_is_recorded_and_holds_no_formula(trail, tmp_path):
+    assert trail.export(tmp_path / "trail.csv") == 8
+    rows = list(csv.DictReader((tmp_path / "trail.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert (rows[0]["action"], rows[0]["operator"], len(rows)) == ("export", "'=operator-1", 8)
+
+
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "UPDATE audit SET outcome = 'match' WHERE action = 'admit'",
+        "UPDATE audit SET operator = 'someone' WHERE number = 1",
+        "UPDATE audit SET time = time + 1 WHERE number = 7",
+        "UPDATE audit SET detail = 'Other words' WHERE action = 'admit'",
+        "UPDATE audit SET detail = '', salt = x'' WHERE action = 'admit'",
+        "DELETE FROM audit WHERE number = 3",
+        "DELETE FROM audit WHERE number = 7",
+        "DELETE FROM audit",
+    ],
+)
+def test_an_altered_trail_does_not_verify(trail, registry, tampering):
+    with sql(registry.path) as db:
+        db.execute(tampering)
+    with pytest.raises(StoreDamaged):
+        trail.verify()
+
+
+def test_a_new_entry_cannot_cover_up_removed_ones(trail, registry):
+    with sql(registry.path) as db:
+        db.execute("DELETE FROM audit WHERE number = 7")
+    with pytest.raises(StoreDamaged):
+        registry.checks.verify(ONE, seen(ONE_LEFT, 1))

@@ -1,0 +1,165 @@
+import threading
+from dataclasses import replace
+
+import pytest
+
+from engine.capture.photograph import Side
+from enrollment_db import ImportRow, InvalidInput, UnknownSubject, read_import_csv, read_import_folders
+from enrollment_db.enrolling.enroller import Enroller
+from tests.enrollment_db.eyes import (
+    CONSENT,
+    ONE,
+    ONE_LEFT,
+    ONE_RIGHT,
+    STRANGER_LEFT,
+    STRANGER_RIGHT,
+    TWO,
+    TWO_LEFT,
+    blank,
+    resaved,
+    saved,
+    seen,
+)
+
+
+def enroll(registry, subject, *analyses, **options):
+    return registry.enrollment.enroll(subject, analyses, consent=CONSENT, **options)
+
+
+def reasons(results):
+    return [result.reason for result in results]
+
+
+def test_enrollment_records_consent_with_its_time_and_operator(empty, wait):
+    empty.settings.update(operator="operator-1")
+    [result] = enroll(empty, " 007 ", seen(ONE_LEFT), name="First")
+    subject = empty.subjects.get("007")
+    assert (result.enrolled, result.subject, result.side) == (True, "007", Side.LEFT)
+    assert (subject.name, subject.captures, subject.sides) == ("First", 1, (Side.LEFT,))
+    assert (subject.consent.text, subject.consent.operator) == (CONSENT, "operator-1")
+    assert subject.consent.time == subject.enrolled_at
+
+
+@pytest.mark.parametrize(
+    ("subject", "consent"),
+    [(ONE, " "), ("", CONSENT), ("a\nb", CONSENT), ("\x1b[2J", CONSENT), ("x" * 201, CONSENT)],
+)
+def test_nothing_is_stored_without_consent_and_a_plain_id(empty, subject, consent):
+    with pytest.raises(InvalidInput):
+        empty.enrollment.enroll(subject, [seen(ONE_LEFT)], consent=consent)
+    assert empty.subjects.count() == 0
+
+
+def test_an_unfit_capture_leaves_no_subject_behind(empty):
+    [result] = enroll(empty, ONE, blank())
+    assert (result.enrolled, result.reason) == (False, blank().quality.reason)
+    with pytest.raises(UnknownSubject):
+        empty.subjects.get(ONE)
+
+
+def test_a_new_subject_brings_both_eyes_and_several_captures(empty):
+    results = enroll(empty, ONE, seen(ONE_LEFT), seen(ONE_RIGHT), seen(ONE_LEFT, 1))
+    assert all(result.enrolled for result in results)
+    eyes = [(capture.eye, capture.side) for capture in empty.subjects.captures(ONE)]
+    assert eyes == [(1, Side.LEFT), (2, Side.RIGHT), (1, Side.LEFT)]
+
+
+def test_a_mistyped_id_does_not_give_a_stranger_an_identity(registry):
+    assert reasons(enroll(registry, ONE, seen(STRANGER_RIGHT))) == ["new_eye"]
+    assert registry.checks.verify(ONE, seen(STRANGER_RIGHT)).decision == "no_match"
+
+
+def test_the_other_eye_is_added_on_request_but_not_a_third_or_a_second_of_one_side(registry):
+    assert reasons(enroll(registry, ONE, seen(STRANGER_LEFT), new_eye=True)) == ["same_side"]
+    assert reasons(enroll(registry, ONE, seen(ONE_RIGHT), new_eye=True)) == [None]
+    assert reasons(enroll(registry, ONE, seen(STRANGER_RIGHT), new_eye=True)) == ["third_eye"]
+    assert registry.subjects.get(ONE).sides == (Side.LEFT, Side.RIGHT)
+
+
+def test_the_operator_overrides_a_detected_side(empty):
+    [result] = enroll(empty, ONE, seen(ONE_LEFT), sides=[Side.RIGHT])
+    [later] = enroll(empty, ONE, seen(ONE_LEFT, 1))
+    assert result.side == later.side == Side.RIGHT
+
+
+def test_an_eye_of_unknown_side_takes_it_from_a_later_capture(empty):
+    enroll(empty, ONE, replace(seen(ONE_LEFT), side=Side.UNKNOWN))
+    enroll(empty, ONE, seen(ONE_LEFT, 1))
+    assert [capture.side for capture in empty.subjects.captures(ONE)] == [Side.LEFT] * 2
+
+
+@pytest.mark.parametrize("subject", ["synthetic-new", TWO])
+def test_another_subjects_eye_is_refused_by_name_even_if_they_are_suspended(registry, subject):
+    registry.subjects.suspend(ONE)
+    [result] = enroll(registry, subject, seen(ONE_LEFT, 1), new_eye=True)
+    assert (result.enrolled, result.reason, result.duplicate_of) == (False, "duplicate", ONE)
+    assert ONE in result.message
+
+
+def test_an_expired_subject_stays_in_the_duplicate_check(registry, wait):
+    wait(4 * 365 * 86400)
+    assert reasons(enroll(registry, "synthetic-new", seen(ONE_LEFT, 1))) == ["duplicate"]
+
+
+def test_the_duplicate_check_covers_what_another_process_enrolls_meanwhile(empty, open_registry, monkeypatch):
+    commit = Enroller._commit
+
+    def overtaken(self, *arguments):
+        monkeypatch.setattr(Enroller, "_commit", commit)
+        enroll(open_registry(), TWO, seen(ONE_LEFT, 1))
+        return commit(self, *arguments)
+
+    monkeypatch.setattr(Enroller, "_commit", overtaken)
+    assert enroll(empty, ONE, seen(ONE_LEFT))[0].duplicate_of == TWO
+
+
+def test_a_photograph_is_never_enrolled_twice_even_resaved(registry):
+    assert reasons(enroll(registry, ONE, seen(ONE_LEFT), resaved(ONE_LEFT))) == ["already_enrolled"] * 2
+    assert registry.subjects.get(ONE).captures == 1
+
+
+def test_a_review_says_what_saving_would_and_stores_nothing(registry):
+    before = registry.revision()
+    results = registry.enrollment.review("", [seen(STRANGER_LEFT), seen(ONE_LEFT, 1), seen(STRANGER_LEFT)])
+    assert reasons(results) == [None, "duplicate", "already_enrolled"]
+    assert registry.revision() == before
+
+
+def test_all_or_nothing_stores_nothing_when_one_capture_is_refused(empty):
+    results = enroll(empty, ONE, seen(ONE_LEFT), blank(), all_or_nothing=True)
+    assert not any(result.enrolled for result in results)
+    assert empty.subjects.count() == 0
+
+
+def test_an_import_goes_on_past_bad_rows_and_can_be_run_again(empty, tmp_path):
+    rows = [
+        ImportRow(saved(tmp_path, ONE_LEFT), ONE, "First"),
+        ImportRow(tmp_path / "missing.jpg", TWO),
+        ImportRow(saved(tmp_path, ONE_LEFT, 1), TWO),
+        ImportRow(saved(tmp_path, STRANGER_RIGHT), ONE),
+        ImportRow(saved(tmp_path, TWO_LEFT), ""),
+        ImportRow(saved(tmp_path, TWO_LEFT), TWO),
+    ]
+    refused = ["unreadable", "duplicate", "new_eye", "invalid_input"]
+    assert reasons(empty.enrollment.import_rows(rows, consent=CONSENT)) == [None, *refused, None]
+    again = list(empty.enrollment.import_rows(rows, consent=CONSENT))
+    assert reasons(again) == ["already_enrolled", *refused, "already_enrolled"]
+    assert [result.source for result in again] == [str(row.file) for row in rows]
+    assert [(each.name, each.captures) for each in empty.subjects.search()] == [("First", 1), ("", 1)]
+
+
+def test_a_canceled_import_keeps_what_it_reported(empty, tmp_path):
+    rows = [ImportRow(saved(tmp_path, ONE_LEFT), ONE), ImportRow(saved(tmp_path, TWO_LEFT), TWO)]
+    cancel = threading.Event()
+    for _ in empty.enrollment.import_rows(rows, consent=CONSENT, cancel=cancel):
+        cancel.set()
+    assert [subject.id for subject in empty.subjects.search()] == [ONE]
+
+
+def test_import_lists_come_from_a_csv_or_from_folders(tmp_path):
+    for name in ("007/a.JPG", "007/visit 2/b.png", "007/notes.txt", ".thumbs/c.jpg", "loose.jpg"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "list.csv").write_text("Subject;File\n007;007\\a.JPG\n007;007/visit 2/b.png\n")
+    expected = [ImportRow(tmp_path / "007/a.JPG", "007"), ImportRow(tmp_path / "007/visit 2/b.png", "007")]
+    assert read_import_folders(tmp_path) == read_import_csv(tmp_path / "list.csv") == expected

@@ -1,0 +1,183 @@
+import os
+import shutil
+
+import keyring
+import keyring.backend
+import platformdirs
+import pytest
+
+from enrollment_db import (
+    KeyPassphraseRequired,
+    Registry,
+    StoreDamaged,
+    StoreError,
+    StoreKeyError,
+    WrongPassphrase,
+)
+from enrollment_db.store import cipher
+from enrollment_db.store.keys import KeyFile
+from tests.enrollment_db.conftest import key_of, sql
+from tests.enrollment_db.eyes import (
+    CONSENT,
+    ONE,
+    ONE_LEFT,
+    PASSPHRASE,
+    seen,
+)
+
+
+class MemoryKeyring(keyring.backend.KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        super().__init__()
+        self.secrets = {}
+
+    def get_password(self, service, username):
+        return self.secrets.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.secrets[service, username] = password
+
+
+@pytest.fixture
+def system_keyring():
+    before, memory = keyring.get_keyring(), MemoryKeyring()
+    keyring.set_keyring(memory)
+    yield memory
+    keyring.set_keyring(before)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_nothing_is_readable_in_the_store_its_journal_or_a_backup(registry, tmp_path):
+    registry.backups.create(tmp_path / "backup", PASSPHRASE)
+    with sql(registry.path) as db, cipher.transaction(db, write=True):
+        db.execute("DELETE FROM subjects")
+        journal = registry.path.with_name("store.db-journal")
+        files = contents(tmp_path)
+        if os.name == "posix":
+            assert {path.stat().st_mode & 0o777 for path in files} == {0o600}
+    assert len(files[journal]) > 10_000
+    template = seen(ONE_LEFT).template.to_bytes()[100:120]
+    for secret in (ONE.encode(), b"Name of", CONSENT.encode(), b"JFIF\0", b"SQLite format", template):
+        assert not any(secret in data for data in files.values())
+
+
+@pytest.mark.parametrize("key", [None, b"", b"not a key", b"[]", "another station's"])
+def test_a_missing_or_wrong_key_is_an_error_that_changes_nothing(registry, open_registry, tmp_path, key):
+    key_file = registry.path.with_name("key")
+    key_file.unlink()
+    if key is not None:
+        key_file.write_bytes(
+            key if isinstance(key, bytes) else open_registry("other").path.with_name("key").read_bytes()
+        )
+    before = contents(tmp_path)
+    with pytest.raises(StoreKeyError, match="key"):
+        open_registry()
+    assert contents(tmp_path) == before
+
+
+def test_the_key_goes_to_the_keyring_and_follows_a_moved_store(tmp_path, system_keyring):
+    with Registry.open(tmp_path / "store.db") as registry:
+        registry.settings.update(station="gate-2")
+        registry.upkeep.rotate_key()
+    assert len(system_keyring.secrets) == 1
+    assert not platformdirs.user_config_path("retinaid").exists()
+    with Registry.open(shutil.move(tmp_path / "store.db", tmp_path / "moved.db")) as registry:
+        assert registry.settings.get().station == "gate-2"
+
+
+def test_without_a_keyring_the_key_is_in_the_config_folder():
+    with Registry.open() as registry:
+        assert registry.path.parent == platformdirs.user_data_path("retinaid").resolve()
+        assert registry.upkeep.key_location.startswith(str(platformdirs.user_config_path("retinaid")))
+
+
+def test_rotation_retires_the_old_key_and_other_processes_follow(registry, open_registry):
+    other, old = open_registry(), key_of(registry.path)
+    other.subjects.count()
+    registry.upkeep.rotate_key()
+    with pytest.raises(StoreKeyError):
+        cipher.connect(registry.path, old)
+    assert other.checks.verify(ONE, seen(ONE_LEFT, 1)).decision == "match"
+    registry.upkeep.check()
+
+
+def test_rotation_spares_another_store_that_shares_the_key_file(empty, tmp_path):
+    def sibling():
+        return Registry.open(tmp_path / "sibling.db", key_file=empty.path.with_name("key"))
+
+    sibling().close()
+    empty.upkeep.rotate_key()
+    with sibling() as registry:
+        assert registry.subjects.count() == 0
+
+
+@pytest.mark.parametrize("writes", [0, 1])
+def test_an_interrupted_rotation_locks_nobody_out(registry, open_registry, monkeypatch, writes):
+    write, done = KeyFile.write, []
+
+    def dying(self, keys):
+        if len(done) == writes:
+            raise KeyboardInterrupt
+        done.append(write(self, keys))
+
+    monkeypatch.setattr(KeyFile, "write", dying)
+    with pytest.raises(KeyboardInterrupt):
+        registry.upkeep.rotate_key()
+    assert open_registry().subjects.count() == 2
+
+
+def test_a_protected_key_file_takes_its_passphrase(empty, open_registry):
+    secret = key_of(empty.path).secret.hex()
+    empty.upkeep.protect_key(PASSPHRASE)
+    assert secret not in empty.path.with_name("key").read_text()
+    with pytest.raises(KeyPassphraseRequired):
+        open_registry()
+    with pytest.raises(WrongPassphrase):
+        open_registry(key_passphrase="wrong horse")
+    opened = open_registry(key_passphrase=PASSPHRASE)
+    opened.upkeep.rotate_key()
+    opened.upkeep.protect_key(None)
+    assert open_registry().audit.verify() == 3
+
+
+def test_a_newer_format_is_refused_untouched_even_by_a_running_process(registry, open_registry):
+    with sql(registry.path) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = registry.path.read_bytes()
+    for use in (open_registry, lambda: registry.subjects.suspend(ONE)):
+        with pytest.raises(StoreError, match="newer"):
+            use()
+    assert registry.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("kept", [0, 100, 3 * cipher.PAGE_BYTES, -cipher.PAGE_BYTES])
+def test_a_truncated_store_is_reported_and_not_replaced(registry, open_registry, kept):
+    registry.close()
+    remains = registry.path.read_bytes()[:kept]
+    registry.path.write_bytes(remains)
+    with pytest.raises(StoreDamaged):
+        open_registry()
+    assert registry.path.read_bytes() == remains
+
+
+def test_damage_to_any_page_is_reported_and_never_misread(registry, open_registry):
+    expected = (
+        registry.subjects.search(),
+        registry.subjects.template(1).to_bytes(),
+        registry.audit.entries(),
+    )
+    registry.close()
+    whole = registry.path.read_bytes()
+    for start in range(0, len(whole), cipher.PAGE_BYTES):
+        damaged = bytearray(whole)
+        damaged[start + 1000] ^= 1
+        registry.path.write_bytes(damaged)
+        with pytest.raises(StoreError, match="damaged"), open_registry() as opened:
+            read = (opened.subjects.search(), opened.subjects.template(1).to_bytes(), opened.audit.entries())
+            assert read == expected
+            opened.upkeep.check()
