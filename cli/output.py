@@ -130,16 +130,24 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
 
 def load_engine() -> None:
     """Load the kernels. If they have to be compiled, as on the first start, say so step by step."""
-    from numba.core.event import install_recorder
+    from numba.core import event
 
     from engine import warm_up
 
-    def report(step: str, fraction: float) -> None:
-        if compilations.buffer:
-            note(f"Preparing the engine, on the first start only: {fraction:4.0%}  {step}")
+    unannounced: list[str] = []
 
-    with install_recorder("numba:compile") as compilations:
-        warm_up(report)
+    def begin(step: str, fraction: float) -> None:
+        unannounced[:] = [f"Preparing the engine, on the first start only: {fraction:4.0%}  {step}"]
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if unannounced:
+                note(unannounced.pop())
+
+        on_end = on_start
+
+    with event.install_listener("numba:compile", Announcer()):
+        warm_up(begin)
 
 
 def _jsonable(value: object) -> object:
