@@ -37,7 +37,7 @@ TRIALS = [
     Trial("Genuine claim", "synthetic-01-later", "synthetic-01", "match", "synthetic-01"),
     Trial("Genuine claim", "synthetic-02-later", "synthetic-02", "match", "synthetic-02"),
     Trial("Impostor's claim", "synthetic-03-later", "synthetic-01", "no_match"),
-    Trial("Impostor's claim", "synthetic-stranger-later", "synthetic-02", "no_match"),
+    Trial("Impostor's claim", "synthetic-stranger-later", "synthetic-03", "no_match"),
     Trial("Photograph too dark", "synthetic-04-dark", "synthetic-04", "retake"),
     Trial("Search for a subject", "synthetic-05-later", None, "match", "synthetic-05"),
     Trial("Search for a stranger", "synthetic-stranger-later", None, "no_match"),

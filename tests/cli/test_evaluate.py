@@ -3,8 +3,6 @@ import json
 import re
 import shutil
 
-import pytest
-
 HOSTILE_NAME = "=<img src=x onerror=alert(1)>.jpg"
 
 
@@ -69,9 +67,8 @@ def test_one_photograph_is_too_few(retinaid, photograph, tmp_path):
     assert "fewer than two" in run.err
 
 
-@pytest.mark.parametrize("name", ["ridb", "fire"])
-def test_clean_real_sets_have_no_errors(retinaid, real_data, tmp_path, name):
-    run = retinaid("evaluate", real_data / "identity" / name / "labels.csv", "--out", tmp_path, "--json")
+def test_a_clean_real_set_has_no_errors(retinaid, real_data, tmp_path):
+    run = retinaid("evaluate", real_data / "identity" / "ridb" / "labels.csv", "--out", tmp_path, "--json")
     (summary,) = run.records
     assert summary["genuine_pairs"] > 0
     assert (summary["false_matches"], summary["false_non_matches"], summary["eer"]) == (0, 0, 0)

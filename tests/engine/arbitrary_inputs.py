@@ -7,16 +7,16 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from engine.features import published_features
-from engine.search import project
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
 from engine.capture.photograph import Photograph
 from engine.errors import TemplateError
+from engine.features import published_features
 from engine.kernels import kernel
 from engine.lab.synthetic import Conditions, SyntheticEye
+from engine.search import project
 
 EYE = SyntheticEye(1)
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
