@@ -61,6 +61,7 @@ def _open_store(store: Path | None) -> Registry:
     except (RetinaIDError, OSError) as error:
         form = Form(None, "RetinaID cannot open its store", explain(error))
         form.dismiss.setText("Close")
+        form.present()
         form.exec()
         raise
 

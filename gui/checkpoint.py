@@ -18,21 +18,21 @@ def enter_checkpoint(parent: QWidget, station: Station) -> None:
         return
     text = "Full screen, checks only, from the live source. Leaving it takes the supervisor passphrase."
     form = Form(parent, "Start checkpoint mode?", text)
-    is_saved = feed.source is feed.synthetic or feed.name == station.settings.source
-    changes = {"checkpoint_mode": True} | ({} if is_saved else {"source": feed.name})
-    start = partial(station.registry.settings.update, **changes)
+    source = station.settings.source if feed.source is feed.synthetic else feed.name
+    save_source = partial(station.registry.settings.update, source=source)
+    start = partial(save_source, checkpoint_mode=True)
+    run = station.supervision.run
 
     def started(_: object) -> None:
         station.look_for_changes()
 
-    def set_passphrase_first() -> None:
-        form.accept()
-        station.supervision.set_passphrase(partial(station.supervision.run, start, started, station.report))
+    def set_passphrase(_: object) -> None:
+        station.supervision.set_passphrase(partial(run, start, started, station.report))
 
     if station.has_supervisor:
-        form.ask("Start", partial(form.perform, station.supervision.run, start, started))
+        form.ask("Start", partial(form.perform, run, start, started))
     else:
-        form.ask("Set a passphrase and start…", set_passphrase_first)
+        form.ask("Set a passphrase and start…", partial(form.perform, run, save_source, set_passphrase))
 
 
 def leave_checkpoint(station: Station) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from gui.capture.stage import Stage
 from gui.station import Station
 from gui.widgets.controls import label
-from gui.widgets.layout import STRETCH, Item, boxed, column, order_tabs, row
+from gui.widgets.layout import STRETCH, Item, boxed, column, row
 
 HEADER_HEIGHT = 38
 
@@ -24,7 +24,6 @@ class Screen(QWidget):
         header = boxed(row(label(title, "title"), STRETCH, *tools))
         header.setFixedHeight(HEADER_HEIGHT)
         self.setLayout(column(header, (body, 1), gap=12))
-        order_tabs(self)
 
     def enter(self) -> None:
         """The screen has come into view."""

@@ -50,5 +50,5 @@ class Sidebar(QFrame):
 
     def _show_people(self) -> None:
         settings = self._station.settings
-        self._operator.setText("\n".join(filter(None, [settings.operator, settings.station])))
+        self._operator.setText(f"Operator: {settings.acting_operator}\nStation: {settings.station}")
         self.sign_out.setVisible(self._station.supervision.staying)

@@ -29,7 +29,7 @@ def quality_hint(quality: Quality) -> tuple[str, Tone]:
     if not quality.is_retina:
         return "No retina in view", Tone.MUTED
     if quality.fit_to_enroll:
-        return f"Good picture · quality {quality.score}", Tone.GOOD
+        return f"{'Usable' if quality.causes else 'Good'} picture · quality {quality.score}", Tone.GOOD
     return f"{quality.causes[0].hint} · {quality.causes[0].advice}", Tone.WARN
 
 

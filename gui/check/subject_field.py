@@ -11,7 +11,7 @@ from enrollment_db import Subject
 from gui.tasks import Latest, Tasks
 from gui.widgets.controls import Field
 
-SUGGESTIONS = 8
+SUGGESTIONS = 7
 PAUSE_MS = 200
 """A badge scanner never pauses this long, so it never sees suggestions."""
 

@@ -8,7 +8,6 @@ from gui.theme import Tone
 from gui.widgets.banner import announce
 from gui.widgets.controls import Glyph, paragraph, set_tone
 from gui.widgets.layout import STRETCH, column, row
-from gui.wording import moment
 
 LOOKS = {
     Decision.MATCH: ("Match", "match", Tone.GOOD),
@@ -25,7 +24,7 @@ class VerdictCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName("Verdict")
-        self.glyph = Glyph("eye", 64)
+        self.glyph = Glyph("eye", 72)
         self.word = paragraph(role="verdict", centered=True)
         self.who = paragraph(role="who", centered=True)
         self.detail = paragraph(centered=True)
@@ -46,8 +45,6 @@ class VerdictCard(QFrame):
         if check.decision in (Decision.NO_MATCH, Decision.RETAKE):
             # A name in large letters would read as a welcome.
             who, notes = "", [f"Claimed id {check.subject}"] if check.subject else []
-        if check.until:
-            notes.append(f"Locked until {moment(check.until)}")
         if check.replay and check.decision is Decision.MATCH:
             notes.append("This is the enrolled photograph itself, not a new one.")
         who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"

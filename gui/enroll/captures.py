@@ -11,7 +11,7 @@ from enrollment_db import Enrollment
 from gui.capture.shot import Shot
 from gui.theme import Tone
 from gui.widgets.controls import Choice, icon_button, label, message, paragraph, say, set_tone
-from gui.widgets.layout import STRETCH, column, row, scrolling
+from gui.widgets.layout import STRETCH, column, discard, order_tabs, row, scrolling
 from gui.widgets.thumbnail import thumbnail
 from gui.wording import SIDES
 
@@ -36,6 +36,7 @@ class CaptureCard(QFrame):
         self.remove = icon_button("Remove this capture", self.removed.emit, "close")
         facts = column(row(self.state, STRETCH, self.remove), row(self.side, STRETCH), gap=2)
         picture = thumbnail("Show this capture", shot.picture, 58, self.opened.emit)
+        self.controls = picture, self.side, self.remove
         self.setLayout(column(row(picture, (facts, 1)), self.remark, gap=6, margin=8))
 
     @property
@@ -60,8 +61,10 @@ class Captures(QWidget):
     changed = Signal()
     opened = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, after: QWidget) -> None:
+        """Tab comes to the cards from the control `after`."""
         super().__init__()
+        self._after = after
         self.cards: list[CaptureCard] = []
         self._list = column(gap=6)
         self._empty = paragraph(
@@ -80,13 +83,13 @@ class Captures(QWidget):
         card.removed.connect(lambda: self.remove([card]))
         self.cards.append(card)
         self._list.addWidget(card)
+        order_tabs(self._after, *(control for each in self.cards for control in each.controls))
         self._announce()
 
     def remove(self, cards: Sequence[CaptureCard]) -> None:
         for card in list(cards):
             self.cards.remove(card)
-            card.hide()
-            card.deleteLater()
+            discard(card)
         self._announce()
 
     def _announce(self) -> None:

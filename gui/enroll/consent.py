@@ -23,5 +23,5 @@ def consent_editor(wording: str) -> QPlainTextEdit:
     editor.setTabChangesFocus(True)
     editor.setAcceptDrops(False)
     editor.viewport().setAcceptDrops(False)
-    editor.setFixedHeight(70)
+    editor.setFixedHeight(80)
     return editor

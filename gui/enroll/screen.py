@@ -21,7 +21,7 @@ from gui.tasks import Latest, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, label, menu_button, message, say
 from gui.widgets.form import Form
-from gui.widgets.layout import PANEL_WIDTH, STRETCH, captioned, card, order_tabs, row
+from gui.widgets.layout import PANEL_WIDTH, STRETCH, captioned, card, row
 from gui.wording import counted
 
 MOST_CAPTURES = 12
@@ -47,11 +47,11 @@ class EnrollScreen(Screen):
         self.subject, self.name = Field("Subject id", "Badge number"), Field("Name", "Optional")
         self.known, self.problem = message(), message()
         self.consent = ConsentBox(self._wording, "The subject has agreed to this")
-        self.captures = Captures()
         self.new_eye = QCheckBox("This is the subject's other eye")
         self.capture = button("Capture", self._capture, icon="camera")
         self.capture.setShortcut(QKeySequence("F5"))
         self.capture.setToolTip("F5: keeps the best frames of the next few seconds")
+        self.captures = Captures(after=self.capture)
         self.live = button("Back to live", self._go_live, "link")
         self.save = button("Save", self._save, "primary")
         self.save.setShortcut(QKeySequence.StandardKey.Save)
@@ -167,7 +167,6 @@ class EnrollScreen(Screen):
     def _take_change(self) -> None:
         if self.stage.held not in [capture.shot for capture in self.captures.cards]:
             self.stage.release()
-        order_tabs(self)
         self.refresh()
 
     def _hold(self, shot: Shot) -> None:

@@ -134,13 +134,19 @@ class Overlay:
             painter.drawPolygon(to_polygon(branches[first : first + 3]))
 
     def _paint_branches(self, painter: QPainter, unit: float) -> None:
+        """A number that would cover a higher rank's is left out."""
         branches = self.analysis.trace.branches.tolist()
         painter.setPen(QPen(SHADOW, unit * 0.7))
         painter.setBrush(_color(Layer.BRANCHES))
         for rank, (x, y) in enumerate(branches, 1):
-            radius = (3.2 if rank <= NUMBERED_BRANCHES else 1.9) * unit
+            radius = (3.2 if rank <= NUMBERED_BRANCHES else 2.3) * unit
             painter.drawEllipse(QPointF(x, y), radius, radius)
+        taken: list[QRectF] = []
         for rank, (x, y) in enumerate(branches[:NUMBERED_BRANCHES], 1):
+            room = QRectF(x, y, 17 * unit, 12 * unit)
+            if any(room.intersects(other) for other in taken):
+                continue
+            taken.append(room)
             painter.save()
             painter.translate(x + 5 * unit, y - 12 * unit)
             painter.scale(unit * 0.85, unit * 0.85)

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from enrollment_db import Capture, UnknownSubject
+from enrollment_db import Capture, InvalidInput, UnknownSubject
 from gui.capture.shot import Shot
 from gui.station import Station
 from gui.subjects import actions
 from gui.tasks import Latest
 from gui.widgets.controls import Choice, button, paragraph
-from gui.widgets.layout import STRETCH, column, empty_out, order_tabs, row, scrolling
+from gui.widgets.layout import STRETCH, column, discard, order_tabs, row, scrolling
 from gui.widgets.photo_view import PhotoView
 from gui.widgets.picture import Picture
 from gui.widgets.thumbnail import thumbnail
@@ -29,22 +29,19 @@ class Gallery(QWidget):
         self._subject = ""
         self._listing, self._tracing = Latest(station.tasks), Latest(station.tasks)
         self.view = PhotoView(station.tasks, "Stored capture", "surface")
+        self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.thumbnails: list[QPushButton] = []
-        self._strip = column(gap=4)
-        strip = scrolling(column(self._strip, STRETCH))
-        strip.setFixedWidth(THUMBNAIL + 12)
-        strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip = row(gap=4)
+        strip = scrolling(row(self._strip, STRETCH))
+        strip.setFixedHeight(THUMBNAIL + 12)
+        strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.side = Choice("Side of this eye", [(text, side) for side, text in SIDES.items()])
         self.side.setProperty("role", "small")
         self.side.activated.connect(self._correct_side)
         self._facts = paragraph(role="small")
         self.remove = button("Remove…", self._remove, "link")
         self.remove.setAccessibleName("Remove this capture")
-        self.setLayout(
-            column(
-                (row(strip, (self.view, 1), gap=0), 1), row(self.side, (self._facts, 1), self.remove), gap=6
-            )
-        )
+        self.setLayout(column((self.view, 1), strip, row(self.side, (self._facts, 1), self.remove), gap=6))
 
     def show_subject(self, subject: str) -> None:
         if subject != self._subject:
@@ -58,15 +55,16 @@ class Gallery(QWidget):
         return [(c, Picture.of(self._subjects.photograph(c.id))) for c in self._subjects.captures(subject)]
 
     def _failed(self, error: Exception) -> None:
-        """A subject who was erased or renamed meanwhile is about to leave the list."""
-        if not isinstance(error, UnknownSubject):
+        """A subject or capture that was removed meanwhile is about to leave the screen."""
+        if not isinstance(error, UnknownSubject | InvalidInput):
             self._station.report(error)
 
     def _show_captures(self, loaded: list[tuple[Capture, Picture]]) -> None:
         if loaded and [capture for capture, _ in loaded] == self.captures:
             return
         self.captures = [capture for capture, _ in loaded]
-        empty_out(self._strip)
+        for widget in self.thumbnails:
+            discard(widget)
         self.thumbnails = [
             thumbnail(
                 f"Capture {number}, {SIDES[capture.side]}",
@@ -78,7 +76,6 @@ class Gallery(QWidget):
         ]
         for widget in self.thumbnails:
             widget.setCheckable(True)
-            widget.setAutoExclusive(True)
             self._strip.addWidget(widget)
         self._tracing.cancel()
         self.view.show_picture(None)
@@ -86,10 +83,12 @@ class Gallery(QWidget):
         if loaded:
             numbers = [capture.id for capture in self.captures]
             self.thumbnails[numbers.index(shown.id) if shown and shown.id in numbers else 0].click()
-            order_tabs(self)
+            order_tabs(self.view, *self.thumbnails, self.side)
 
     def _open(self, capture: Capture, picture: Picture) -> None:
         self.shown = capture
+        for other, widget in zip(self.captures, self.thumbnails, strict=True):
+            widget.setChecked(other == capture)
         self.side.select(capture.side)
         self._facts.setText(f"Quality {capture.quality} · {day(capture.enrolled_at)}")
         self.view.show_picture(picture)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLayout, QWidget
 
 from gui.tasks import Failed, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, message, paragraph, progress_bar, say
-from gui.widgets.layout import STRETCH, Item, captioned, column, order_tabs, row
+from gui.widgets.layout import STRETCH, Item, captioned, column, row
 
 Runner = Callable[[Callable[[], Any], Callable[[Any], object], Failed], None]
 WIDTH = 480
@@ -31,9 +32,6 @@ class Form(QDialog):
         heading.setFixedWidth(width - 48)
         self._body = column(heading, *([paragraph(text, "muted")] if text else []), gap=12)
         self._buttons = row(STRETCH, self.dismiss)
-        layout = column(self._body, self.error, self._progress, self._buttons, gap=16, margin=24)
-        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.setLayout(layout)
 
     def add(self, *items: Item) -> None:
         self._body.addLayout(column(*items))
@@ -52,7 +50,10 @@ class Form(QDialog):
         self.present()
 
     def present(self) -> None:
-        order_tabs(self)
+        """Open the dialog. Only now does it get its layout, so that Tab follows that."""
+        layout = column(self._body, self.error, self._progress, self._buttons, gap=16, margin=24)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
         self.show()
 
     def fail(self, text: str) -> None:
@@ -76,6 +77,11 @@ class Form(QDialog):
         self.fail("")
         self._set_busy(True)
         run(work, succeeded, failed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Grow about the middle, and not off the foot of the screen."""
+        if event.oldSize().isValid():
+            self.move(self.x(), max(self.y() - (event.size().height() - event.oldSize().height()) // 2, 0))
 
     def reject(self) -> None:
         if not self.busy:

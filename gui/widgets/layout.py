@@ -1,6 +1,5 @@
 """Rows, columns and cards."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeVar
 
@@ -74,26 +73,15 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def empty_out(box: QBoxLayout) -> None:
-    while item := box.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+def order_tabs(*controls: QWidget) -> None:
+    """Controls that join a screen later come last for Tab, unless they are put in order.
 
-
-def order_tabs(root: QWidget) -> None:
-    """Make Tab follow the layout, and not the order in which the controls were made."""
-    controls = [widget for widget in _in_layout_order(root) if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    The order is not read from the layout: PySide keeps what `itemAt` returns after Qt frees it, and crashes.
+    """
     for first, second in pairwise(controls):
         QWidget.setTabOrder(first, second)
-    if root.isWindow() and (shown := [control for control in controls if control.isVisibleTo(root)]):
-        shown[0].setFocus()
 
 
-def _in_layout_order(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(part, QLayout):
-        for item in map(part.itemAt, range(part.count())):
-            yield from _in_layout_order(item.widget() or item.layout() if item else None)
-    elif part is not None:
-        yield part
-        yield from _in_layout_order(part.widget() if isinstance(part, QScrollArea) else part.layout())
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()

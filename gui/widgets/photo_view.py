@@ -24,6 +24,7 @@ from gui.tasks import Latest, Tasks
 from gui.widgets.picture import Picture
 
 CORNER = 10
+EMPTY = "#151d26"
 MAX_ZOOM = 24.0
 ZOOM_STEP = 1.25
 PAN_STEP = 60
@@ -149,7 +150,7 @@ class PhotoView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         bounds = QRectF(self.rect())
         with QPainter(self) as painter:
-            painter.fillRect(bounds, QColor("black"))
+            painter.fillRect(bounds, QColor("black" if self.picture else EMPTY))
             if self.picture:
                 place, scale = self.placement()
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
