@@ -36,6 +36,9 @@ class Station(QObject):
         """Set once the engine's kernels are loaded."""
         self.feed = Feed(self.tasks, self.ready, camera)
         self.supervision = Supervision(registry, self.tasks)
+        # Owned by Qt, so that no worker thread's garbage collection can delete them.
+        for part in self.tasks, self.feed, self.supervision:
+            part.setParent(self)
         self.settings = registry.settings.get()
         self.has_supervisor = registry.supervisor.is_set
         self._revision = registry.revision()

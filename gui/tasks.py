@@ -76,7 +76,10 @@ class Tasks(QObject):
 class Latest:
     """Runs one request at a time. Of those that wait, only the newest is kept."""
 
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, owner: QObject | None = None) -> None:
+        """An `owner` that is deleted gets no more results."""
+        if owner:
+            owner.destroyed.connect(lambda: self.cancel())
         self._tasks = tasks
         self._running = False
         self._wanted = False

@@ -19,7 +19,7 @@ class Upkeep(QObject):
     """The step in hand and its fraction done. An empty step means that all is done."""
 
     def __init__(self, station: Station, *, backs_up: bool) -> None:
-        super().__init__()
+        super().__init__(station)
         self._station, self._tasks, self._backs_up = station, station.tasks, backs_up
         self._hourly = QTimer(self, interval=BACKUP_POLL_MS)
         self._hourly.timeout.connect(self._back_up)

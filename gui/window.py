@@ -42,6 +42,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(*USUAL_SIZE)))
         self.station = station
+        station.setParent(self)
         self.screens: dict[str, Screen] = {}
         self.current: Screen | None = None
         self.banner = Banner()

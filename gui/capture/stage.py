@@ -27,6 +27,7 @@ class Stage(QObject):
         """`purpose` ends the sentence "Drop a photograph"."""
         super().__init__()
         self.view = Viewfinder(station.tasks)
+        self.setParent(self.view)
         self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.held: Shot | None = None
         self.active = False

@@ -88,7 +88,7 @@ class Why(Form):
         self._blend.setValue(5)
         self._blend.setAccessibleName("Blend from the enrolled capture to this check")
         self._blend.setFixedWidth(200)
-        self._drawing = Latest(station.tasks)
+        self._drawing = Latest(station.tasks, self)
         self.add(row(*(column(label(view.accessibleName(), "caption"), view, gap=4) for view in self.views)))
         self.add(
             row(self._marks, STRETCH, label("Enrolled", "small"), self._blend, label("This check", "small"))
@@ -97,7 +97,6 @@ class Why(Form):
         self.dismiss.setText("Close")
         self._marks.toggled.connect(self._draw)
         self._blend.valueChanged.connect(self._draw)
-        self.finished.connect(lambda: self._drawing.cancel())
         work = partial(gather_evidence, station.registry, check.capture_id, analysis)
         self._drawing.follow(work, self._take, lambda error: self.fail(explain(error)))
         self.present()

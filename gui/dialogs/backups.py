@@ -35,8 +35,12 @@ def back_up(parent: QWidget, station: Station) -> None:
         _ask_passphrase(form, station, "Back up", create, f"Backed up to {file}.")
 
 
+def choose_backup(parent: QWidget | None) -> Path | None:
+    return files.choose_file(parent, "Restore a backup", f"Backups (*{SUFFIX})")
+
+
 def restore(parent: QWidget, station: Station) -> None:
-    if file := files.choose_file(parent, "Restore a backup", f"Backups (*{SUFFIX})"):
+    if file := choose_backup(parent):
         _confirm_restore(parent, station, file)
 
 

@@ -22,8 +22,8 @@ class BestFrames(QObject):
     finished = Signal(list)
     """The Sightings fit to enroll. There may be none."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.last_quality: Quality | None = None
         self._best: list[Sighting] = []
         self._began = self._span_ends = 0.0

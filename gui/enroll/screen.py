@@ -33,7 +33,7 @@ class EnrollScreen(Screen):
     def __init__(self, station: Station) -> None:
         super().__init__(station)
         self.stage = Stage(station, "to enroll it", several=True)
-        self.best_frames = BestFrames()
+        self.best_frames = BestFrames(self)
         self._reviewing = Latest(station.tasks)
         self._existing: Subject | None = None
         self._sitting = 0

@@ -20,7 +20,7 @@ def choose_photographs(parent: QWidget, *, several: bool) -> list[Path]:
     return [path] if (path := choose_file(parent, "Open a photograph", PHOTOGRAPHS)) else []
 
 
-def choose_file(parent: QWidget, title: str, kind: str) -> Path | None:
+def choose_file(parent: QWidget | None, title: str, kind: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, filter=f"{kind};;{ALL_FILES}")
     return Path(name) if name else None
 

@@ -42,10 +42,10 @@ class Query(Generic[Record]):
 class PagedModel(QAbstractTableModel, Generic[Record]):
     loaded = Signal()
 
-    def __init__(self, tasks: Tasks, columns: Sequence[Column[Record]]) -> None:
-        super().__init__()
+    def __init__(self, tasks: Tasks, columns: Sequence[Column[Record]], parent: QTableView) -> None:
+        super().__init__(parent)
         self._columns = columns
-        self._loading = Latest(tasks)
+        self._loading = Latest(tasks, self)
         self._query: Query[Record] = Query(int, lambda **_: [])
         self.total = self._offset = self._asked = 0
         self.rows: Sequence[Record] = []
@@ -113,7 +113,7 @@ class PagedTable(QTableView, Generic[Record]):
     ) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.records = PagedModel(tasks, columns)
+        self.records = PagedModel(tasks, columns, self)
         self.selected: Record | None = None
         self.empty = paragraph(role="muted", centered=True)
         self._key = key

@@ -1,0 +1,60 @@
+"""Opening the store before there is a window: its key's passphrase, and what to do if it is unusable."""
+
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from engine.errors import RetinaIDError
+from enrollment_db import KeyPassphraseRequired, Registry, StoreDamaged, StoreKeyError
+from gui.dialogs.backups import choose_backup
+from gui.tasks import Tasks, explain
+from gui.widgets.form import Form
+
+
+def open_store(store: Path | None) -> Registry | None:
+    """None if the operator gives up. The window is often started without a terminal, so errors are shown too."""
+    try:
+        return Registry.open(store)
+    except KeyPassphraseRequired:
+        return _unlock(store)
+    except (RetinaIDError, OSError) as error:
+        print(f"Error: {explain(error)}", file=sys.stderr)
+        form = Form(None, "RetinaID cannot open its store", explain(error))
+        form.dismiss.setText("Close")
+        if isinstance(error, StoreDamaged | StoreKeyError):
+            form.ask("Restore a backup…", form.accept, "")
+        else:
+            form.present()
+        backup = choose_backup(None) if form.exec() else None
+        return _recover(store, backup) if backup else None
+
+
+def _unlock(store: Path | None) -> Registry | None:
+    form = Form(None, "Unlock the store", "Its key file is protected by a passphrase.")
+    passphrase = form.add_field("Key passphrase", secret=True)
+    return _ask(form, "Unlock", lambda: partial(Registry.open, store, key_passphrase=passphrase.text()))
+
+
+def _recover(store: Path | None, backup: Path) -> Registry | None:
+    text = (
+        "The old store is kept beside the new one. Repeat any erasures and suspensions made since the backup."
+    )
+    form = Form(None, f"Restore {backup.name}", text)
+    passphrase = form.add_field("The backup's passphrase", secret=True)
+    supervisor = form.add_field("Supervisor passphrase, if one is set", secret=True)
+
+    def recover(passphrase: str, supervisor: str) -> Registry:
+        Registry.recover(backup, passphrase, store, sign_in=lambda new: new.supervisor.sign_in(supervisor))
+        return Registry.open(store)
+
+    return _ask(form, "Restore", lambda: partial(recover, passphrase.text(), supervisor.text()))
+
+
+def _ask(form: Form, action: str, read_work: Callable[[], Callable[[], Registry]]) -> Registry | None:
+    opened: list[Registry] = []
+    with closing(Tasks(lambda error: form.fail(explain(error)))) as tasks:
+        form.ask(action, lambda: form.perform(tasks.run, read_work(), opened.append))
+        form.exec()
+    return opened[0] if opened else None

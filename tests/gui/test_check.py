@@ -1,0 +1,231 @@
+import shutil
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QImage
+
+from enrollment_db import AuditFilter, StoreError
+
+
+def checks(registry):
+    return [entry.outcome for entry in registry.audit.entries(AuditFilter(action="verify"))]
+
+
+def test_an_empty_store_says_what_to_do_first(operator):
+    operator.read("Enroll someone first")
+
+
+def test_a_dropped_photograph_of_the_claimed_subject_matches(operator, enroll, photograph):
+    enroll(1, name="<b>Synthetic</b> & one")
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+
+    assert operator.verdict() == "Match"
+    assert operator.screen.verdict.who.text() == "<b>Synthetic</b> & one"
+    operator.wait(lambda: operator.screen.stage.view.sheet)
+
+
+def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, photograph):
+    enroll(1, name="Synthetic one")
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(2))
+
+    assert operator.verdict() == "No match"
+    assert operator.screen.verdict.glyph.name == "no_match"
+    assert "Synthetic one" not in operator.words()
+
+
+def test_a_pasted_image_is_identified(operator, enroll, photograph, qtbot):
+    enroll(1)
+    enroll(2)
+    operator.press("Identify")
+    QGuiApplication.clipboard().setImage(QImage(str(photograph(2, 1))))
+    qtbot.keyClick(operator.screen.subject, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+
+    assert operator.verdict() == "Match"
+    assert operator.screen.check.subject == "synthetic-2"
+    QGuiApplication.clipboard().clear()
+
+
+def test_a_mistyped_id_keeps_the_photograph_for_the_right_one(operator, enroll, photograph, will_choose):
+    enroll(1)
+    will_choose(photograph(1, 1))
+    operator.press("Open file…")
+    operator.wait(lambda: operator.screen.stage.held)
+    operator.type("Subject id", "synthetic-9", enter=True)
+    operator.read("Not checked")
+    operator.type("Subject id", "synthetic-1", enter=True)
+
+    assert operator.verdict() == "Match"
+
+
+def test_a_used_photograph_does_not_answer_the_next_badge(
+    operator, registry, enroll, photograph, will_choose
+):
+    enroll(1)
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+    assert operator.verdict() == "Match"
+
+    will_choose(None)
+    operator.type("Subject id", "synthetic-1", enter=True)
+
+    assert operator.screen.stage.held is None
+    assert "Match" not in operator.words()
+    assert checks(registry) == ["match"]
+
+
+def test_the_verdict_clears_by_itself(operator, enroll, photograph):
+    enroll(1)
+    operator.screen.expiry.setInterval(200)
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+    operator.verdict()
+    operator.read("Ready")
+
+    assert (operator.screen.subject.text(), operator.screen.stage.view.picture) == ("", None)
+
+
+def test_a_slow_verdict_is_not_shown_for_the_next_person(operator, registry, enroll, photograph, monkeypatch):
+    enroll(1)
+    began, go_on, verify = threading.Event(), threading.Event(), registry.checks.verify
+    monkeypatch.setattr(
+        registry.checks, "verify", lambda *a, **k: began.set() or (go_on.wait() and verify(*a, **k))
+    )
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+    operator.wait(began.is_set)
+    operator.type("Subject id", "the next badge")
+    go_on.set()
+    operator.wait(lambda: checks(registry))
+    operator.qtbot.wait(50)
+
+    assert operator.screen.check is None
+
+
+def test_a_bad_file_is_named_and_nothing_is_counted(operator, registry, enroll, tmp_path):
+    enroll(1)
+    (tmp_path / "notes.jpg").write_text("not a photograph")
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(tmp_path / "notes.jpg")
+    operator.read("notes.jpg")
+
+    assert checks(registry) == []
+
+
+def test_a_store_that_cannot_be_written_gives_no_match(operator, registry, enroll, photograph, monkeypatch):
+    def full(*_, **__):
+        raise StoreError("The disk is full.")
+
+    enroll(1)
+    monkeypatch.setattr(registry.checks, "verify", full)
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+    operator.read("The disk is full.")
+
+    assert operator.screen.verdict.word.text() == "Not checked"
+
+
+def test_a_suspended_subject_is_denied(operator, registry, enroll, photograph):
+    enroll(1)
+    registry.subjects.suspend("synthetic-1")
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+
+    assert operator.verdict() == "Denied"
+    assert "suspended" in operator.words()
+
+
+def test_why_marks_far_more_vessels_for_the_same_eye(operator, enroll, photograph):
+    enroll(1)
+    shares = []
+    for probe in photograph(2), photograph(1, 1):
+        operator.type("Subject id", "synthetic-1")
+        operator.drop(probe)
+        operator.verdict()
+        operator.press("Why?")
+        operator.wait(lambda: all(view.picture for view in operator.front.views))
+        shares.append(operator.front.evidence.agreeing.mean())
+        operator.press("Close")
+
+    assert shares[1] > 2 * shares[0]
+
+
+def test_a_manual_admission_needs_a_reason_and_is_never_a_match(operator, registry, enroll):
+    enroll(1)
+    operator.type("Subject id", "synthetic-1")
+    operator.press("Admit manually…")
+    operator.press("Record admission")
+    operator.wait(operator.front.error.isVisible)
+    operator.type("Reason", "Eye patch, passport seen", enter=True)
+    operator.read("not as a match")
+
+    entry = registry.audit.entries()[0]
+    assert (entry.outcome, entry.subject) == ("manual_admission", "synthetic-1")
+
+
+def test_an_id_is_picked_from_suggestions_by_name(operator, enroll, photograph, qtbot):
+    enroll(1, name="First sample")
+    enroll(2, name="Second sample")
+    operator.drop(photograph(2, 1))
+    operator.wait(lambda: operator.screen.stage.held and operator.screen.subject.hasFocus())
+    operator.type("Subject id", "second")
+    popup = operator.screen.subject.suggestions.popup()
+    operator.wait(popup.isVisible)
+    qtbot.keyClick(popup, Qt.Key.Key_Down)
+    qtbot.keyClick(popup, Qt.Key.Key_Return)
+
+    assert operator.verdict() == "Match"
+
+
+def test_a_live_check_counts_once_and_survives_an_unplugged_camera(
+    start, camera, registry, enroll, photograph
+):
+    enroll(1)
+    operator = start(demo=True, camera=camera)
+    view = operator.screen.stage.view
+    operator.wait(lambda: "unplugged" in view.accessibleDescription())
+    camera.film(photograph(1, 1))
+    operator.wait(lambda: view.sheet and "Good picture" in view.hint[0])
+    operator.type("Subject id", "synthetic-1", enter=True)
+
+    assert operator.verdict() == "Match"
+    assert checks(registry) == ["match"]
+    camera.unplug()
+    operator.wait(lambda: view.picture is None)
+
+
+def test_a_file_that_came_before_the_attempt_does_not_answer_it(operator, enroll, photograph, tmp_path):
+    enroll(1)
+    (folder := tmp_path / "camera").mkdir()
+    operator.use(folder)
+    shutil.copy(photograph(1, 1), folder / "early.jpg")
+    operator.wait(lambda: operator.screen.stage.held)
+    operator.type("Subject id", "synthetic-1", enter=True)
+    operator.read("Take the photograph now")
+    operator.qtbot.wait(200)
+    shutil.copy(photograph(2), folder / "impostor.jpg")
+
+    assert operator.verdict() == "No match"
+
+
+def test_a_source_that_is_missing_at_the_start_is_picked_up_later(start, registry, tmp_path):
+    registry.settings.update(source=str(tmp_path / "share"))
+    operator = start(demo=True)
+    operator.wait(lambda: "share" in operator.station.feed.problem)
+    (tmp_path / "share").mkdir()
+
+    operator.wait(lambda: "Waiting for a photograph" in operator.screen.stage.view.accessibleDescription())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the command false")
+def test_a_failing_site_command_is_shown_and_blocks_nothing(operator, registry, enroll, photograph):
+    enroll(1)
+    registry.settings.update(site_command="false")
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1, 1))
+
+    assert operator.verdict() == "Match"
+    operator.read("The site command failed")

@@ -1,0 +1,111 @@
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from gui.inspect.screen import LAYER_NAMES
+from gui.overlay.layers import Layer
+from gui.overlay.shapes import pixels_of
+
+
+@pytest.fixture
+def inspecting(operator, photograph):
+    operator.go("Inspect")
+    operator.drop(photograph(1))
+    operator.wait(lambda: operator.screen.stage.view.sheet)
+    return operator
+
+
+def test_each_layer_draws_something_and_none_draws_nothing(inspecting):
+    view, switches = inspecting.screen.stage.view, inspecting.screen.switches
+
+    def is_inked():
+        return pixels_of(view.sheet.image)[..., 3].any()
+
+    assert set(LAYER_NAMES) == set(Layer)
+    for switch in switches.values():
+        switch.setChecked(False)
+    for switch in switches.values():
+        inspecting.wait(lambda: not is_inked())
+        switch.setChecked(True)
+        inspecting.wait(is_inked)
+        switch.setChecked(False)
+
+
+def test_zoom_keeps_the_point_under_the_pointer_and_keys_pan(inspecting, qtbot):
+    view = inspecting.screen.stage.view
+    pointer = QPointF(view.width() / 2 + 60, view.height() / 2 - 40)
+
+    def under_pointer():
+        place, scale = view.placement()
+        return ((pointer - place.topLeft()) / scale).toTuple()
+
+    before = under_pointer()
+    view.zoom_by(4, pointer)
+    assert under_pointer() == pytest.approx(before)
+    qtbot.keyClick(view, Qt.Key.Key_Right)
+    assert under_pointer()[0] > before[0]
+    qtbot.keyClick(view, Qt.Key.Key_0)
+    assert under_pointer() == pytest.approx(before)
+
+
+def test_export_writes_the_layers_in_view_at_full_resolution(inspecting, photograph, will_choose, tmp_path):
+    will_choose(tmp_path / "marked.png", tmp_path / "bare.png")
+    inspecting.choose("Export", "PNG")
+    inspecting.read("marked.png")
+    for switch in inspecting.screen.switches.values():
+        switch.setChecked(False)
+    inspecting.choose("Export", "PNG")
+    inspecting.read("bare.png")
+
+    original, marked, bare = (
+        cv2.imread(str(f)) for f in (photograph(1), tmp_path / "marked.png", tmp_path / "bare.png")
+    )
+    assert np.array_equal(bare, original)
+    assert marked.shape == original.shape
+    assert not np.array_equal(marked, original)
+
+
+def test_export_refuses_to_overwrite_the_photograph(operator, photograph, will_choose, tmp_path):
+    cv2.imwrite(str(file := tmp_path / "eye.png"), cv2.imread(str(photograph(1))))
+    before = file.read_bytes()
+    operator.go("Inspect")
+    operator.drop(file)
+    will_choose(file)
+    operator.choose("Export", "PNG")
+    operator.read("is the photograph itself")
+
+    assert file.read_bytes() == before
+
+
+def test_a_folder_is_exported_past_a_bad_file(operator, photograph, will_choose, tmp_path):
+    (folder := tmp_path / "eyes").mkdir()
+    shutil.copy(photograph(1), folder / "good.jpg")
+    (folder / "bad.jpg").write_text("not a photograph")
+    will_choose(folder, tmp_path / "out")
+    operator.go("Inspect")
+    operator.press("Export a folder…")
+    operator.press("JSON")
+    operator.press("Choose destination…")
+    operator.read("Finished: 1 of 2 exported, 1 refused.")
+
+    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["good.json", "good.png"]
+
+
+def test_a_frame_of_a_video_is_frozen_and_exported(operator, photograph, will_choose, tmp_path):
+    writer = cv2.VideoWriter(str(tmp_path / "eye.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 15, (1024, 1024))
+    for capture in range(2):
+        writer.write(cv2.imread(str(photograph(1, capture))))
+    writer.release()
+    operator.go("Inspect")
+    operator.use(tmp_path / "eye.avi")
+    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.press("Freeze this frame")
+    will_choose(tmp_path / "frame.json")
+    operator.choose("Export", "JSON")
+    operator.read("Exported")
+
+    assert json.loads((tmp_path / "frame.json").read_text())["vessels"]

@@ -1,0 +1,205 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLabel, QWidget
+
+from gui import theme
+from gui.window import SCREENS
+
+PASSPHRASE = "a long passphrase"
+
+
+def type_twice(operator, name, passphrase):
+    operator.type(name, passphrase)
+    operator.type("The same again", passphrase, enter=True)
+
+
+def test_the_first_start_sets_the_operator_supervisor_and_backups(start, registry, will_choose, tmp_path):
+    registry.settings.update(operator="")
+    operator = start()
+    operator.type("Your name, for the audit trail", "operator-2")
+    will_choose(tmp_path / "backups")
+    operator.press("Choose the backup folder")
+    type_twice(operator, "Backup passphrase", "for the backups")
+    operator.press("Set the supervisor passphrase")
+    type_twice(operator, "New supervisor passphrase", PASSPHRASE)
+    operator.press("I have written it down")
+    operator.press("Start")
+    operator.read("operator-2")
+
+    assert not registry.supervisor.is_signed_in
+    assert len(list((tmp_path / "backups").iterdir())) == 1
+
+
+def test_the_operator_is_reminded_until_backups_are_set_up(start):
+    start().read("No daily backup")
+
+
+def test_settings_are_saved_together_or_not_at_all(operator, registry):
+    settings = operator.go("Settings")
+    settings.retention.setValue(30)
+    settings.level.select(1e-7)
+    operator.type("Command to run after each check", 'open "door')
+    operator.press("Save changes")
+    operator.read("site command cannot be read")
+    assert registry.settings.get().retention_days != 30
+
+    operator.type("Command to run after each check", "")
+    operator.press("Save changes")
+    operator.read("Saved the settings")
+
+    saved = registry.settings.get()
+    assert (saved.retention_days, saved.threshold) == (30, 1e-7)
+    assert not settings.save.isEnabled()
+
+
+def test_a_backup_is_made_and_restored(operator, registry, enroll, will_choose, tmp_path):
+    enroll(1)
+    will_choose(*[tmp_path / "one.retinaid-backup"] * 2)
+    operator.go("Settings")
+    operator.press("Back up now…")
+    type_twice(operator, "Backup passphrase", "for the backups")
+    operator.read("Backed up")
+    enroll(2)
+    operator.press("Restore…")
+    operator.type("The backup's passphrase", "for the backups")
+    operator.press("Replace the store")
+    operator.read("Restored")
+
+    assert [subject.id for subject in registry.subjects.search()] == ["synthetic-1"]
+
+
+def test_a_forgotten_passphrase_is_replaced_with_the_recovery_code(operator, registry):
+    code = registry.supervisor.set_passphrase(PASSPHRASE)
+    registry.supervisor.sign_out()
+    operator.go("Settings").retention.setValue(30)
+    operator.press("Save changes")
+    operator.press("Forgot it?")
+    operator.type("Recovery code", code)
+    type_twice(operator, "New supervisor passphrase", "another passphrase")
+    operator.press("I have written it down")
+    operator.press("Stay signed in for 5 minutes")
+    operator.sign_in("another passphrase")
+    operator.read("Saved the settings")
+    assert registry.supervisor.is_signed_in
+
+    operator.press("Sign out supervisor")
+    assert not registry.supervisor.is_signed_in
+
+
+def test_checkpoint_mode_needs_a_live_source(operator, registry):
+    operator.press("Checkpoint mode")
+
+    operator.read("needs a camera or a watched folder")
+    assert not registry.settings.get().checkpoint_mode
+
+
+def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, photograph, tmp_path, qtbot):
+    (folder := tmp_path / "camera").mkdir()
+    first = start(demo=True)
+    first.use(folder)
+    first.press("Checkpoint mode")
+    first.press("Set a passphrase and start…")
+    type_twice(first, "New supervisor passphrase", PASSPHRASE)
+    first.press("I have written it down")
+    first.wait(first.window.isFullScreen)
+    first.window.hide()
+    first.window.shut_down()
+
+    operator = start(demo=True)
+    check = operator.screen
+    operator.wait(lambda: operator.station.feed.source and operator.station.ready.is_set())
+    operator.drop(photograph(1))
+    qtbot.keyClick(operator.window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
+    qtbot.wait(200)
+    assert operator.window.isFullScreen()
+    assert (operator.screen, check.stage.held) == (check, None)
+    assert not operator.window.close()
+
+    operator.sign_in(PASSPHRASE)
+    operator.wait(operator.window.sidebar.isVisible)
+    assert not registry.settings.get().checkpoint_mode
+
+
+def test_closing_during_a_live_attempt_ends_it(start, camera, enroll):
+    enroll(1)
+    operator = start(demo=True, camera=camera)
+    operator.wait(operator.station.ready.is_set)
+    operator.type("Subject id", "synthetic-1", enter=True)
+    operator.read("Checking")
+
+    assert operator.window.close()
+    assert operator.screen.check is None
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_each_screen_fits_a_small_display_and_works_by_keyboard(operator, qtbot, name):
+    operator.wait(operator.window.isActiveWindow)
+    qtbot.keyClick(operator.window, str(list(SCREENS).index(name) + 1), Qt.KeyboardModifier.ControlModifier)
+    operator.wait(lambda: operator.screen.accessibleName() == name)
+    reached = set()
+    for _ in range(40):
+        operator.window.focusNextChild()
+        reached.add(QApplication.focusWidget())
+
+    controls = [
+        widget
+        for widget in operator.screen.findChildren(QWidget)
+        if widget.isVisible() and widget.isEnabled() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        if not isinstance(widget.parent(), QAbstractSpinBox | QComboBox)
+    ]
+    assert set(controls) <= reached
+    assert all(w.accessibleName() or (isinstance(w, QAbstractButton) and w.text()) for w in controls)
+    assert all(w.textFormat() == Qt.TextFormat.PlainText for w in operator.window.findChildren(QLabel))
+    needed = operator.window.minimumSizeHint()
+    assert needed.width() <= 1200
+    assert needed.height() <= 680
+
+
+def test_the_theme_changes_at_once_and_is_remembered(operator):
+    choice = operator.go("Settings").theme
+    lightness = []
+    for chosen in theme.Theme.DARK, theme.Theme.LIGHT:
+        choice.select(chosen)
+        choice.activated.emit(0)
+        assert theme.chosen_theme() is chosen
+        lightness.append(operator.window.grab().toImage().pixelColor(3, 300).lightness())
+
+    assert lightness[0] < 60 < 200 < lightness[1]
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_text_has_the_contrast_that_wcag_asks_for(dark):
+    def luminance(name):
+        channels = QColor(theme.COLORS[name][dark]).getRgbF()[:3]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    tones = ("good", "bad", "warn", "info")
+    pairs = [
+        (ink, paper) for ink in ("text", "muted", "link", *tones) for paper in ("page", "surface", "selected")
+    ]
+    pairs += [(ink, f"{tone}_fill") for tone in tones for ink in ("text", "muted", tone)]
+    for pair in pairs:
+        darker, lighter = sorted(map(luminance, pair))
+        assert lighter / darker >= 4.5, pair
+
+
+def test_the_window_opens_before_numba_is_loaded_and_exits_cleanly(tmp_path, monkeypatch):
+    monkeypatch.setenv("RETINAID_KEY_FILE", str(tmp_path / "key"))
+    script = """
+import sys, pathlib, gui.app, gui.upkeep
+def instead(upkeep):
+    print("numba" in sys.modules)
+    gui.app.QApplication.closeAllWindows()
+gui.upkeep.Upkeep.start = instead
+sys.exit(gui.app.run(pathlib.Path(sys.argv[1])))
+"""
+    command = [sys.executable, "-c", script, tmp_path / "store.db"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=60)
+
+    assert (done.returncode, done.stdout) == (0, "False\n"), done.stderr
