@@ -59,7 +59,7 @@ def _read(stream: BinaryIO, name: str, full_size: bool) -> Photograph:
         if is_dicom(stream):
             from engine.capture.dicom import read_dicom
 
-            return read_dicom(stream)
+            return read_dicom(stream, full_size)
         return raster.read_raster(stream, full_size)
     except ImageError as error:
         raise ImageError(f"{name} {error}") from error

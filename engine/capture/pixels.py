@@ -31,7 +31,5 @@ def to_eight_bits(pixels: NDArray[Any]) -> Bytes:
 
 
 def gray_or_rgb_to_bgr(pixels: NDArray[Any]) -> Bytes:
-    """Any alpha channel is dropped."""
-    pixels = np.atleast_3d(pixels)
-    channels = [2, 1, 0] if pixels.shape[2] >= 3 else [0, 0, 0]
-    return to_eight_bits(np.ascontiguousarray(pixels[..., channels]))
+    conversion = cv2.COLOR_RGB2BGR if pixels.ndim == 3 else cv2.COLOR_GRAY2BGR
+    return np.asarray(cv2.cvtColor(to_eight_bits(pixels), conversion), np.uint8)

@@ -76,6 +76,8 @@ def _decode_reduced(data: bytes, width: int, height: int) -> Photograph:
     for reduction, flags in JPEG_REDUCTIONS.items():
         if reduction <= most:
             pixels = _decode(data, flags)
+            if max(pixels.shape[:2]) == max(width, height):  # A lossless JPEG cannot be reduced.
+                return Photograph.from_pixels(pixels)
             turned = pixels.shape[1] != -(-width // reduction)
             return Photograph(pixels, (height, width) if turned else (width, height), reduction)
     return Photograph.from_pixels(_decode(data))
@@ -91,6 +93,8 @@ def _decode_tiff(stream: BinaryIO) -> Bytes:
         refuse_oversize(page.imagewidth, page.imagelength)
         if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > length:
             raise ImageError(DAMAGED)
-        if page.bitspersample > 8 and page.axes == "SYX":  # OpenCV garbles deep planes.
-            return gray_or_rgb_to_bgr(np.moveaxis(page.asarray(), 0, -1))
+        if (
+            page.bitspersample > 8 and page.axes == "SYX" and page.samplesperpixel >= 3
+        ):  # OpenCV garbles deep planes.
+            return gray_or_rgb_to_bgr(np.dstack(list(page.asarray()[:3])))
     return _decode(_all_bytes(stream))

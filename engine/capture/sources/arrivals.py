@@ -10,7 +10,7 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-from engine.capture.sources.source import now, stamp_after
+from engine.capture.sources.source import now
 from engine.capture.sources.twins import Version, version_of
 
 SETTLE_SECONDS = 0.06
@@ -30,6 +30,9 @@ CHANGES = [
     events.DirDeletedEvent,
 ]
 BEFORE_WATCHING = -math.inf
+FILE_CLOCK_TICK = 0.02
+MOST_LATENESS = 1
+"""Events can come this many seconds late. A larger gap means that the folder's clock is not ours."""
 
 
 @dataclass(frozen=True)
@@ -47,18 +50,22 @@ class Arrivals(events.FileSystemEventHandler):
         self._pending: dict[Path, Arrival] = {}
         self._unfinished: dict[Path, Arrival] = {}
         """Files that were no photograph when last looked at. They are pending again once they change."""
-        self._known: dict[str, Version | None] = {
-            os.path.join(parent, name): version_of(Path(parent, name))  # noqa: PTH118
-            for parent, _, names in os.walk(folder)
-            for name in names
-        }
+        self._known: dict[str, Version | None] = {}
+        self._observer = Observer()
+        self._observer.schedule(self, str(folder), recursive=True, event_filter=CHANGES)
+        with self._lock:
+            self._observer.start()
+            self._take_stock(folder)
+
+    def _take_stock(self, folder: Path) -> None:
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                path = os.path.join(parent, name)  # noqa: PTH118
+                self._known[path] = version_of(path)
         since = time.time_ns() - RECENT_SECONDS * 10**9
         recent = sorted((seen[1], name) for name, seen in self._known.items() if seen and seen[1] > since)
         for _, name in recent[-MOST_RECENT_FILES:]:
             self._pending[Path(name)] = Arrival(BEFORE_WATCHING, now() - SETTLE_SECONDS)
-        self._observer = Observer()
-        self._observer.schedule(self, str(folder), recursive=True, event_filter=CHANGES)
-        self._observer.start()
 
     @property
     def watching(self) -> bool:
@@ -86,8 +93,8 @@ class Arrivals(events.FileSystemEventHandler):
         if arrival := self._take(Path(name)):
             self._pending[Path(name)] = Arrival(arrival.began, now())
         elif name not in self._known or self._known[name] != version_of(Path(name)):
-            self._latest = stamp_after(self._latest)
-            self._pending[Path(name)] = Arrival(self._latest, self._latest)
+            self._latest = max(now() - _lateness(Path(name)), math.nextafter(self._latest, math.inf))
+            self._pending[Path(name)] = Arrival(self._latest, now())
 
     def _rename(self, name: str, renamed: str) -> None:
         if arrival := self._take(Path(name)):
@@ -121,3 +128,11 @@ class Arrivals(events.FileSystemEventHandler):
     def close(self) -> None:
         self._observer.stop()
         self._observer.join()
+
+
+def _lateness(path: Path) -> float:
+    """How long ago the change that is only now being reported took place."""
+    try:
+        return min(max(time.time() - path.stat().st_ctime - FILE_CLOCK_TICK, 0), MOST_LATENESS)
+    except OSError:
+        return 0

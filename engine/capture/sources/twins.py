@@ -1,5 +1,6 @@
 """One photograph that a camera saves twice, as JPEG and as DICOM, say."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,9 +39,9 @@ def thumbnail_of(photograph: Photograph) -> Bytes:
     return np.asarray(cv2.resize(green, THUMBNAIL, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def version_of(path: Path) -> Version | None:
+def version_of(path: Path | str) -> Version | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (a Path for each file of a large archive would take seconds)
     except OSError:
         return None
     return status.st_size, status.st_mtime_ns

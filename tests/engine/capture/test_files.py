@@ -11,7 +11,7 @@ from engine.capture.photograph import Side
 from engine.errors import ImageError
 from engine.lab.synthetic import SyntheticEye
 from tests.engine.capture.variants import COLOR, GRAY, turned
-from tests.engine.capture.writers import dicom, jpeg
+from tests.engine.capture.writers import dicom, jpeg, lossless_jpeg
 
 PIXELS = SyntheticEye(1).photograph(size=200)[20:170]
 
@@ -83,6 +83,15 @@ def test_a_jpeg_is_reduced_as_far_as_the_working_image_allows(tmp_path, width, h
     assert (photograph.size, photograph.reduction) == ((width, height), reduction)
     assert photograph.pixels.shape == (-(-height // reduction), -(-width // reduction), 3)
     assert read_photograph(path, full_size=True).pixels.shape == (height, width, 3)
+
+
+def test_a_lossless_jpeg_is_not_taken_for_reduced(tmp_path):
+    photograph = read_photograph(written(tmp_path, lossless_jpeg(np.zeros((680, 1000, 3), np.uint8))))
+    assert (photograph.size, photograph.reduction, photograph.pixels.shape) == (
+        (1000, 680),
+        1,
+        (680, 1000, 3),
+    )
 
 
 def test_a_reduced_jpeg_reports_its_upright_size(tmp_path):

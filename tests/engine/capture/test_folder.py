@@ -82,6 +82,17 @@ def test_a_slow_file_is_waited_for_and_belongs_to_the_attempt_in_which_it_began(
         assert names_in(second_attempt, inbox) == []
 
 
+def test_a_file_that_is_reported_late_keeps_its_own_time(source, inbox):
+    (inbox / "leaving.txt").write_text("Linux holds later events back while it waits to see where this went")
+    time.sleep(0.05)
+    (inbox / "leaving.txt").rename(inbox.parent / "left.txt")
+    (inbox / "eye.jpg").write_bytes(jpeg(noise(1)))
+    time.sleep(0.1)
+    attempt = source.frames(10)
+    time.sleep(PAUSE)
+    assert names_in(attempt, inbox) == []
+
+
 def test_a_file_begun_before_watching_answers_no_attempt(inbox):
     data = jpeg(noise(1))
     with (inbox / "eye.jpg").open("wb", buffering=0) as stream:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import tifffile
 from PIL import Image
-from pydicom.uid import JPEG2000Lossless, JPEGBaseline8Bit
+from pydicom.uid import JPEG2000Lossless, JPEGBaseline8Bit, JPEGLosslessSV1
 
 from tests.engine.capture.writers import dicom, jpeg, pillow, saved
 
@@ -85,6 +85,7 @@ COLOR = {
     "dicom": dicom,
     "12-bit dicom": lambda p: dicom(deep(p, 12), bits=12),
     "jpeg dicom": lambda p: dicom(p, syntax=JPEGBaseline8Bit),
+    "lossless jpeg dicom": lambda p: dicom(p, syntax=JPEGLosslessSV1),
     "jpeg 2000 dicom": lambda p: dicom(p, syntax=JPEG2000Lossless),
     "dicom of two frames": lambda p: dicom(np.stack([p, p // 2])),
 }

@@ -1,6 +1,7 @@
 """Files as cameras and other programs write them."""
 
 import io
+import struct
 import time
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 import pydicom
 from PIL import Image
 from pydicom.encaps import encapsulate
-from pydicom.uid import JPEGBaseline8Bit, OphthalmicPhotography8BitImageStorage, generate_uid
+from pydicom.uid import JPEGBaseline8Bit, JPEGLosslessSV1, OphthalmicPhotography8BitImageStorage, generate_uid
 
 
 def noise(seed, side=320):
@@ -18,6 +19,28 @@ def noise(seed, side=320):
 
 def jpeg(pixels):
     return cv2.imencode(".jpg", pixels)[1].tobytes()
+
+
+def lossless_jpeg(pixels):
+    """ITU T.81 process 14, which OpenCV reads but does not write: left predictor, four-bit codes."""
+    rgb = pixels[..., ::-1].astype(int)
+    differences = np.diff(rgb, axis=1, prepend=np.insert(rgb[:-1, :1], 0, 128, axis=0))
+    codes = {0: "0000"}
+    for value in (*range(-255, 0), *range(1, 256)):
+        length = abs(value).bit_length()
+        codes[value] = f"{length:04b}{(value - (value < 0)) % (1 << length):0{length}b}"
+    bits = "".join(map(codes.get, differences.ravel().tolist()))
+    bits += "1" * (-len(bits) % 8)
+    scan = int(bits, 2).to_bytes(len(bits) // 8).replace(b"\xff", b"\xff\0")
+    segments = {
+        0xC3: struct.pack(">BHHB", 8, *pixels.shape) + b"R\x11\0G\x11\0B\x11\0",
+        0xC4: bytes([0, 0, 0, 0, 9, *[0] * 12, *range(9)]),
+        0xDA: b"\3R\0G\0B\0\1\0\0",
+    }
+    header = b"".join(
+        struct.pack(">BBH", 0xFF, mark, len(body) + 2) + body for mark, body in segments.items()
+    )
+    return b"\xff\xd8" + header + scan + b"\xff\xd9"
 
 
 def pillow(pixels):
@@ -38,6 +61,8 @@ def dicom(pixels, photometric="RGB", bits=8, syntax=None, **tags):
     if syntax == JPEGBaseline8Bit:
         dataset.PixelData = encapsulate([jpeg(pixels)])
         dataset.PhotometricInterpretation = "YBR_FULL_422"
+    elif syntax == JPEGLosslessSV1:
+        dataset.PixelData = encapsulate([lossless_jpeg(pixels)])
     elif syntax:
         dataset.PixelData = encapsulate([saved(pillow(pixels), "JPEG2000", no_jp2=True)])
     if syntax:
