@@ -17,7 +17,8 @@ def private_file(path: Path) -> Iterator[Path]:
     """A 0600 draft, which becomes `path` once the block has filled it."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(PARTIAL, f".{path.name}.", path.parent)
+        remove_drafts(path.parent, f"{path.name}~")
+        descriptor, name = tempfile.mkstemp(PARTIAL, f".{path.name}~", path.parent)
         os.close(descriptor)
         draft = Path(name)
         try:

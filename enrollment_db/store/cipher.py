@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -112,13 +112,19 @@ def attached(db: Database, path: Path, key: Key, mode: str = "ro") -> Iterator[N
         db.conn.execute("DETACH other")
 
 
+def try_rekey(db: Database, key: Key) -> None:
+    """SQLCipher does not say why this fails, or even that it has. Connect again to see which key holds."""
+    with suppress(sqlcipher3.OperationalError):
+        db.conn.execute(f'PRAGMA rekey = "{key.literal}"').fetchall()
+
+
 def _start(connection: Any, statements: str) -> None:
     """SQLCipher tries the key only when it first reads a page."""
     try:
         connection.executescript(f"{statements} SELECT 1 FROM sqlite_master LIMIT 1")
     except sqlcipher3.DatabaseError as error:
         if _code(error) == "NOTADB":
-            raise WrongKey("The store's key has changed. Try again.") from error
+            raise WrongKey("The store's key was changed meanwhile. Try again.") from error
         raise
 
 

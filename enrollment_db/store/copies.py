@@ -67,20 +67,22 @@ def _copy_large(db: Database, limit: int) -> int:
 def _copy_subjects_in(db: Database) -> None:
     """Captures get ids that the store has never used, so one that is held elsewhere cannot change owner."""
     (used,) = db.execute("SELECT coalesce(max(seq), 0) FROM main.sqlite_sequence").fetchone()
+    (first,) = db.execute("SELECT coalesce(min(id), 1) FROM other.captures").fetchone()
+    shift = max(0, used + 1 - first)
     not_erased = "pseudonym NOT IN main.erased"
     for table in ("subjects", "consents", "passed"):
         db.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table} WHERE {not_erased}")
     db.execute(
         f"""INSERT INTO main.captures SELECT id + ?, pseudonym, eye, side, quality, enrolled_at, engine
             FROM other.captures WHERE {not_erased}""",
-        [used],
+        [shift],
     )
     contents = {"images": "image", "templates": "template, fingerprint", "projections": "projection"}
     for table, columns in contents.items():
         db.execute(
-            f"""INSERT INTO main.{table} SELECT capture + :used, {columns} FROM other.{table}
-                WHERE capture + :used IN (SELECT id FROM main.captures)""",
-            {"used": used},
+            f"""INSERT INTO main.{table} SELECT capture + :shift, {columns} FROM other.{table}
+                WHERE capture + :shift IN (SELECT id FROM main.captures)""",
+            {"shift": shift},
         )
 
 

@@ -123,7 +123,6 @@ class Store:
         """A copy beside the store and under its key, unless there is one."""
         if not beside(self.path, SAFETY_COPY).exists():
             with exclusive(self.path):
-                self.remove_safety_copy()
                 self.copy(beside(self.path, SAFETY_COPY), self._key)
 
     def remove_safety_copy(self) -> None:
@@ -140,9 +139,9 @@ class Store:
             db, old = self._connect()
             new = Key.random(old.salt)
             holder = self._keychain.holder(old.salt)
-            with explained(self.path), closing(db):
+            with closing(db):
                 holder.write([new, old])
-                db.conn.execute(f'PRAGMA rekey = "{new.literal}"').fetchall()
+                cipher.try_rekey(db, new)
             self._disconnect()
             self._db, self._key = self._connect()
             holder.write([self._key])
@@ -164,12 +163,7 @@ class Store:
                 return
             try:
                 with explained(self.path), ExitStack() as stack:
-                    try:
-                        db = self._begin(stack, write)
-                    except WrongKey:
-                        self._disconnect()
-                        db = self._begin(stack, write)
-                    yield Transaction(db)
+                    yield Transaction(self._begin(stack, write))
             except StoreError as error:
                 if error.__cause__:  # SQLCipher fails every later call on a connection that met a bad page.
                     self._disconnect()
@@ -178,11 +172,16 @@ class Store:
     def _begin(self, stack: ExitStack, write: bool) -> Database:
         if self._closed:
             raise StoreError(f"{self.path} has been closed.")
-        if self._db is None:
-            self._db, self._key = self._connect()
-        stack.enter_context(cipher.transaction(self._db, write=write))
-        schema.known_format(self._db, self.path)
-        return self._db
+        while True:
+            if self._db is None:
+                self._db, self._key = self._connect()
+            try:
+                stack.enter_context(cipher.transaction(self._db, write=write))
+            except WrongKey:  # Another process has rotated the key.
+                self._disconnect()
+            else:
+                schema.known_format(self._db, self.path)
+                return self._db
 
     def _disconnect(self) -> None:
         if self._db is not None:
@@ -196,11 +195,13 @@ class Store:
             raise StoreDamaged(f"{self.path} is not a RetinaID store, or {cipher.DAMAGED}")
         with explained(self.path):
             salt = cipher.read_salt(self.path)
-            for _ in range(2):  # The key may be rotated between reading it and trying it.
-                keys = self._keychain.holder(salt).read(salt)
+            holder = self._keychain.holder(salt)
+            tried: list[Key] = []
+            while (keys := holder.read(salt)) != tried:  # They may be rotated between reading and trying.
                 for key in keys:
                     with suppress(WrongKey):
                         return _opened(self.path, key), key
+                tried = keys
         problem = "is wrong" if keys else "is missing"
         raise StoreKeyError(
             f"The key for {self.path} {problem} in {self._keychain}, or the store is damaged. "
@@ -213,7 +214,6 @@ class Store:
             if self.path.exists():
                 return
             key = Key.random(passphrases.new_salt())
-            remove_drafts(self.path.parent, f"{self.path.name}.")
             with private_file(self.path) as draft, explained(self.path):
                 _initialize(draft, key)
                 self._keychain.add(key)

@@ -106,6 +106,13 @@ def test_restoring_keeps_locks_end_dates_the_supervisor_and_the_later_trail(regi
     assert not open_registry().supervisor.is_signed_in
 
 
+def test_capture_ids_are_never_reused_and_grow_only_with_the_captures(registry, backup):
+    for _ in range(3):
+        registry.backups.restore(backup, PASSPHRASE)
+        registry.backups.create(backup, PASSPHRASE)
+    assert [capture.id for subject in (ONE, TWO) for capture in registry.subjects.captures(subject)] == [7, 8]
+
+
 def test_restoring_replaces_an_altered_trail(registry, backup):
     registry.subjects.suspend(ONE)
     with sql(registry.path) as db:

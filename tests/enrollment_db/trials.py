@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from enrollment_db import AuditFilter, Registry, StoreError, passphrases
+from enrollment_db import AuditFilter, Registry, StoreDamaged, StoreError, StoreKeyError, passphrases
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -108,6 +108,7 @@ def kills(folder, count):
         if subjects != before[step]:
             step = (step + 1) % len(ROUND)
             assert subjects == before[step]
+    assert len(list(folder.glob("*.partial"))) <= 2, "at most the last drafts of the backup and the key"
     return tally
 
 
@@ -127,6 +128,7 @@ def full_disk(folder, count):
             step = (step + 1) % len(ROUND)
             tally["done"] += 1
         except StoreError as error:
+            assert not isinstance(error, StoreDamaged | StoreKeyError), error
             tally[str(error).replace(str(folder), "")] += 1
         ballast.unlink()
         assert state(folder)[0] == before[step]
