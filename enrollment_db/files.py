@@ -35,12 +35,12 @@ def private_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """Keep other processes from making or replacing `path` meanwhile."""
+    """Take turns with other processes and threads that make, copy or replace `path`. It may be nested."""
     from filelock import FileLock
 
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        held = FileLock(beside(path, ".lock"), mode=0o600).acquire(LOCK_SECONDS)
+        held = FileLock(beside(path, ".lock"), mode=0o600, is_singleton=True).acquire(LOCK_SECONDS)
     except OSError as error:
         raise _unwritable(path, error) from error
     with held:

@@ -66,15 +66,13 @@ class Store:
 
     def check(self) -> None:
         """Read every page, and raise StoreError if any is damaged."""
-        db, _ = self._connect()
-        with explained(self.path), closing(db):
+        with self._long_job() as db:
             if not _is_intact(db):
                 raise StoreDamaged(f"{self.path} {cipher.DAMAGED}")
 
     def copy(self, file: Path, key: Key) -> None:
         """Write a verified copy that `key` opens."""
-        db, _ = self._connect()
-        with closing(db), private_file(file) as draft, explained(file, UNCOPIED):
+        with self._long_job() as db, private_file(file) as draft, explained(file, UNCOPIED):
             _initialize(draft, key)
             with cipher.attached(db, draft, key, "rw"):
                 copies.copy_out(db)
@@ -83,10 +81,8 @@ class Store:
     @contextmanager
     def replace_from(self, file: Path, key: Key, *, trail_is_sound: bool) -> Iterator[Transaction]:
         """A write transaction that begins by taking the contents of a copy."""
-        db, _ = self._connect()
         with (
-            explained(self.path),
-            closing(db),
+            self._long_job() as db,
             cipher.attached(db, file, key),
             cipher.transaction(db, write=True),
         ):
@@ -100,9 +96,8 @@ class Store:
         """Take what a restore keeps of the store it replaces. False if who is barred cannot be read."""
         lost = set()
         for table in copies.KEPT_BY_RESTORE:
-            db, _ = self._connect()
             try:
-                with explained(self.path), closing(db), cipher.attached(db, damaged.path, damaged._key):
+                with self._long_job() as db, cipher.attached(db, damaged.path, damaged._key):
                     copies.copy_table_in(db, table)
             except StoreDamaged:
                 lost.add(table)
@@ -121,8 +116,8 @@ class Store:
 
     def make_safety_copy(self) -> None:
         """A copy beside the store and under its key, unless there is one."""
-        if not beside(self.path, SAFETY_COPY).exists():
-            with exclusive(self.path):
+        with self._long_job():
+            if not beside(self.path, SAFETY_COPY).exists():
                 self.copy(beside(self.path, SAFETY_COPY), self._key)
 
     def remove_safety_copy(self) -> None:
@@ -135,13 +130,10 @@ class Store:
 
     def rotate_key(self) -> None:
         """Both keys are kept until the new one has opened the file, so a crash never locks anyone out."""
-        with exclusive(self.path), self._turn:
-            db, old = self._connect()
-            new = Key.random(old.salt)
-            holder = self._keychain.holder(old.salt)
-            with closing(db):
-                holder.write([new, old])
-                cipher.try_rekey(db, new)
+        with self._long_job() as db, self._turn:
+            new, holder = Key.random(self._key.salt), self._keychain.holder(self._key.salt)
+            holder.write([new, self._key])
+            cipher.try_rekey(db, new)
             self._disconnect()
             self._db, self._key = self._connect()
             holder.write([self._key])
@@ -154,6 +146,14 @@ class Store:
         if not isinstance(holder, KeyFile):
             raise InvalidInput("The key is in the system keyring, which protects it. There is no key file.")
         holder.protect(passphrase)
+
+    @contextmanager
+    def _long_job(self) -> Iterator[Database]:
+        """A connection of its own, so that other threads go on, under a key that stays the same meanwhile."""
+        with exclusive(self.path), explained(self.path):
+            db, self._key = self._connect()
+            with closing(db):
+                yield db
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[Transaction]:
