@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import compare, demo, evaluate, output, trace, window
+from cli import compare, demo, evaluate, experiments, output, trace, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -25,6 +25,8 @@ register_store_commands(app)
 app.command()(compare.compare)
 app.command()(trace.trace)
 app.command()(evaluate.evaluate)
+app.command()(experiments.study)
+app.command()(experiments.reproduce)
 
 
 def _remember(parameter: typer.CallbackParam, value: Any) -> None:

@@ -10,15 +10,16 @@ from engine.arrays import Floats
 from engine.kernels import kernel, subkernel
 from engine.matching.template import Template
 
-PARTS = {"crossings": (7, 64, 4), "branches": (5, 32, 1), "triangles": (12, 12, 1)}
+PARTS = {"crossings": (8, 40, 6), "branches": (5, 32, 1), "triangles": (12, 12, 1)}
 """The bins of each histogram."""
 SIGNATURE_SIZE = sum(int(np.prod(bins)) for bins in PARTS.values())
-INNERMOST, OUTERMOST = 0.5, 6.0
+INNERMOST, OUTERMOST = 0.5, 5.5
 """The first and last ring, in disc radii."""
 RING_OFFSET = 1.0
 """Rings are evenly spaced in log(radius + this)."""
 PAIRED_BRANCHES = 24
-FEWEST_SAMPLES = 20
+FEWEST_SAMPLES, SMALLEST_DISC = 20, 2.0
+"""With fewer centerline samples, or a radius of fewer pixels, there is no pattern."""
 
 _FIRST, _SECOND = np.triu_indices(PAIRED_BRANCHES, 1)
 
@@ -47,7 +48,7 @@ class Pattern:
     def of(cls, template: Template) -> "Pattern | None":
         """None without a usable disc."""
         disc = template.disc
-        if disc is None or len(template.samples) < FEWEST_SAMPLES:
+        if disc is None or disc.radius < SMALLEST_DISC or len(template.samples) < FEWEST_SAMPLES:
             return None
         center = np.array([disc.x, disc.y], np.float32)
         points, branches = (

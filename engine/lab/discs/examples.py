@@ -1,6 +1,6 @@
 """Photographs with a known disc, and varied patches cut from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -17,7 +17,7 @@ from engine.field.geometry import SIZE, Field
 from engine.field.vessels import vessel_image
 from engine.lab.training.photographs import photograph_of, read_field, to_working
 from engine.lab.training.spoiling import random_view, spoil
-from engine.tables import read_table
+from engine.tables import TableError, read_table
 
 CENTER_ERROR = 0.1
 """The standard deviation of a guess's x and of its y, in disc radii. The locator does better."""
@@ -60,6 +60,17 @@ def read_mask(path: Path) -> Floats:
     return np.asarray(marked > marked.max() / 2, np.float32)
 
 
+def marked_photograph(mask: Path) -> Path:
+    """The photograph beside a mask, once it is known to have the mask's size."""
+    try:
+        path = photograph_of(mask)
+    except StopIteration:
+        raise ImageError(f"{mask} has no photograph of the same name beside it.") from None
+    if read_photograph(path).size != read_photograph(mask).size:
+        raise ImageError(f"{mask} is not the size of {path.name}.")
+    return path
+
+
 def border_of(shares: Floats, zoom: int = 4) -> Floats:
     """Points along the largest region whose share is over one half, to a fraction of a pixel."""
     inside = cv2.resize(shares, None, fx=zoom, fy=zoom) > 0.5
@@ -72,21 +83,29 @@ def border_of(shares: Floats, zoom: int = 4) -> Floats:
 
 def masked_example(mask: Path) -> Example:
     """From NAME.disc.png and the photograph beside it."""
-    path = photograph_of(mask)
+    path = marked_photograph(mask)
     field = read_field(path)
     return _example(path, field, to_working(read_mask(mask), field))
 
 
-def circled_examples(table: Path) -> list[Example]:
-    """From the columns file, x, y and diameter."""
-    examples = []
+def read_circles(table: Path) -> list[tuple[Path, Circle]]:
+    """From the columns file, x, y and diameter, in each photograph's own pixels."""
+    circles = []
     for row in read_table(table, ("file", "x", "y", "diameter")):
-        field = read_field(row.path("file"))
-        x, y = (np.array([row["x"], row["y"]], float) - field.origin) / field.scale
-        rows, columns = np.ogrid[:SIZE, :SIZE]
-        depth = float(row["diameter"]) / 2 / field.scale - np.hypot(columns - x, rows - y)
-        examples.append(_example(row.path("file"), field, (depth + 0.5).clip(0, 1).astype(np.float32)))
-    return examples
+        try:
+            circle = Circle(float(row["x"]), float(row["y"]), float(row["diameter"]) / 2)
+        except ValueError:
+            raise TableError(f"{table} line {row.line} needs numbers such as 120.5.") from None
+        circles.append((row.path("file"), circle))
+    return circles
+
+
+def circled_example(path: Path, circle: Circle) -> Example:
+    field = read_field(path)
+    x, y = (np.array([circle.x, circle.y]) - field.origin) / field.scale
+    rows, columns = np.ogrid[:SIZE, :SIZE]
+    depth = circle.radius / field.scale - np.hypot(columns - x, rows - y)
+    return _example(path, field, (depth + 0.5).clip(0, 1).astype(np.float32))
 
 
 def _example(path: Path, field: Field, disc: Floats) -> Example:
@@ -118,8 +137,8 @@ def varied_patch(random: Generator, example: Example, severity: float) -> Labele
     mask = known & _rim(random, radius) if random.random() < CUT_SHARE else known
     guess = jittered(random, Circle(middle, middle, radius))
     return LabeledPatch(
-        cut_patch(Field(image, mask, 1, (0, 0)), faded, guess),
-        cut_square(disc, guess).astype(np.float32) / 255,
+        cut_patch(replace(example.field, image=image, mask=mask), faded, guess),
+        (cut_square(disc, guess) / 255).astype(np.float32),
         (cut_square(known, guess) == 255).astype(np.float32),
     )
 

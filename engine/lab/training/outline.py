@@ -7,8 +7,6 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
-from engine.lab.training.fitting import Batch, Trainee
-from engine.lab.training.photographs import to_working
 from numpy.random import Generator
 
 from engine.arrays import Floats
@@ -19,14 +17,17 @@ from engine.disc.pool import POOL
 from engine.disc.vessel_removal import remove_vessels, vessel_features
 from engine.lab.discs.examples import (
     Example,
-    circled_examples,
+    circled_example,
     jittered,
     masked_example,
+    read_circles,
     read_mask,
     varied_patch,
 )
 from engine.lab.discs.fitting import fit_disc_classifier
 from engine.lab.discs.neighbors import tabulate_votes
+from engine.lab.training.fitting import Batch, Trainee
+from engine.lab.training.photographs import to_working
 from engine.models import Model, save_model
 
 SEED = 3
@@ -37,10 +38,8 @@ VESSEL_DEPTH = 8
 
 def train(data: Path) -> None:
     masks = [mask for name in MASKED_SETS for mask in sorted((data / "disc" / name).glob("*.disc.png"))]
-    masked, circled = (
-        [masked_example(mask) for mask in masks],
-        circled_examples(data / "disc/hrf/circles.csv"),
-    )
+    masked = [masked_example(mask) for mask in masks]
+    circled = [circled_example(*each) for each in read_circles(data / "disc/hrf/circles.csv")]
     vessels = fit_vessel_classifier(circled)
     # Circles are rough borders, so they teach another camera's look at half the weight.
     model = vessels.to_model("vessel") | fit_network(masked * 2 + circled, vessels)
@@ -68,7 +67,7 @@ def fit_network(examples: Sequence[Example], vessels: NeighborVotes) -> Model:
 
     def draw() -> Batch:
         chosen = [views[i] for i in random.integers(VIEWS, size=BATCH)]
-        axes = [axis for axis in (1, 2) if random.random() < 0.5]
+        axes = tuple(axis for axis in (1, 2) if random.random() < 0.5)
         return tuple(
             np.ascontiguousarray(np.flip(np.stack(part), axes)) for part in zip(*chosen, strict=True)
         )

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.linalg import eigh
 
-from engine import Probe, Template, extract_file, passing_score
+from engine import Template, extract_file
 from engine.arrays import Doubles, Floats
 from engine.batch import in_order
 from engine.capture.files import is_photograph_name
+from engine.lab.aligning import aligning_anchor
 from engine.lab.embedding import fit_isomap
 from engine.lab.training.photographs import learnable_captures
 from engine.models import save_model
@@ -22,10 +23,13 @@ from engine.search.signature import Anchor, Pattern, signatures
 SEED = 5
 SINGLE_CAPTURE_SETS = ("disc/drishti", "disc/idrid", "vessels/hrf", "vessels/chase")
 PAIRS = 16_000
-SHIFT, TURN, ZOOM = 0.06, 1.5, 0.05
+SHIFT, TURN, ZOOM = 0.07, 1.8, 0.06
 """Standard deviations of what the nearest anchor leaves: in radii, degrees and log scale."""
-SHRINKAGE = 0.5
-LANDMARKS, NEIGHBORS = 1000, 600
+SHRINKAGE = 0.05
+LEVELING = 0.7
+"""How far the kept directions are brought to one variance. Left alone, a few of them decide every order."""
+LANDMARKS, NEIGHBORS = 1500, 750
+"""In 256 dimensions a geodesic mostly says whether two points are neighbors, so half of them are."""
 
 Pair = tuple[Pattern, Pattern]
 
@@ -55,20 +59,6 @@ def aligned_pairs(templates: Sequence[Template], eyes: Sequence[str]) -> list[Pa
     return pairs
 
 
-def aligning_anchor(probe: Template, reference: Template) -> Anchor | None:
-    """The anchor from which the probe looks like the reference, if the two match and both have a disc."""
-    comparison = Probe(probe).compare(reference)
-    if comparison.score < passing_score() or not (comparison.alignment and probe.disc and reference.disc):
-        return None
-    compass = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
-    around = comparison.alignment.apply(
-        (reference.disc.x, reference.disc.y) + reference.disc.radius * compass
-    )
-    places = ((around - (probe.disc.x, probe.disc.y)) / probe.disc.radius) @ [1, 1j]
-    center, factor = places.mean(), 1 / np.mean(places / (compass @ [1, 1j]))
-    return Anchor(center.real, center.imag, np.angle(factor, deg=True), abs(factor))
-
-
 def varied_signatures(pairs: Sequence[Pair]) -> tuple[Floats, Floats]:
     """A few hundred eyes become thousands when they are mirrored, turned and zoomed."""
     random = np.random.default_rng(SEED)
@@ -81,8 +71,8 @@ def fit_metric(first: Floats, second: Floats) -> Metric:
     mean = first.mean(axis=0)
     total, within = _covariance(first - mean), _covariance(first - second) / 2
     within += SHRINKAGE * within.diagonal().mean() * np.eye(len(mean))
-    _, axes = eigh(total, within, subset_by_index=(len(mean) - PROJECTION_SIZE, len(mean) - 1))
-    return Metric(mean, axes.astype(np.float32))
+    variances, axes = eigh(total, within, subset_by_index=(len(mean) - PROJECTION_SIZE, len(mean) - 1))
+    return Metric(mean, (axes / variances ** (LEVELING / 2)).astype(np.float32))
 
 
 def _covariance(rows: Floats) -> Doubles:
