@@ -1,8 +1,10 @@
 """Confidence intervals. Pairs that share a person are not independent, so people are resampled."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Doubles, Ints
 
@@ -42,7 +44,7 @@ class SubjectBootstrap:
         return self._estimate(misses, int(self._genuine.sum()), self._draws @ self._genuine, trials)
 
     def fmr(self, false_matches: Ints) -> Estimate:
-        def impostor_pairs(draws: Ints) -> Doubles:
+        def impostor_pairs(draws: NDArray[np.integer[Any]]) -> Doubles:
             between = ((draws @ self._images) ** 2 - draws**2 @ self._images**2) / 2
             return np.asarray(between + draws @ self._fellow_eye)
 
