@@ -148,5 +148,6 @@ def _show(store: Path, eyes: dict[str, SyntheticEye]) -> int:
         return output.Exit.DONE
     from gui.app import run
 
+    output.note("Opening the window, with a synthetic camera. Close it to end the demo.")
     with SyntheticCamera(eyes) as camera:
         return run(store, demo=True, camera=camera)
