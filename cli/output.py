@@ -123,7 +123,7 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
     logged = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
-        if time.monotonic() - logged > SECONDS_BETWEEN_LOGGED_STEPS:
+        if done < total and time.monotonic() - logged > SECONDS_BETWEEN_LOGGED_STEPS:
             note(f"{description}: {done:,} of {total:,}")
             logged = time.monotonic()
 

@@ -74,9 +74,7 @@ class CameraSource(BackgroundSource):
                 self._stream(capture)
             finally:
                 capture.release()
-            self.problem = (
-                f"{self._device.name} is unplugged, or another program is using it. Waiting for it."
-            )
+            self.problem = f"{self._device.name} is unplugged, or another program is using it."
             self._closing.wait(RETRY_SECONDS)
 
     def _stream(self, capture: cv2.VideoCapture) -> None:

@@ -73,7 +73,7 @@ class WatchedFolder(BackgroundSource):
                 self._start_watching()
                 self.problem = None
                 return
-            self.problem = f"The folder {self.name} is gone. Waiting for it."
+            self.problem = f"The folder {self.name} is gone. Reconnect its disk, or create it again."
             self._closing.wait(RETRY_SECONDS)
 
     def _consider(self, path: Path, arrival: Arrival) -> None:

@@ -35,10 +35,10 @@ def evaluate(
         raise TableError(
             f"{labels} lists fewer than two readable photographs, so there is nothing to compare."
         )
-    for stale in (SUMMARY, REPORT):
-        (out / stale).unlink(missing_ok=True)
-    results = Results(score_pairs(samples, out / SCORES, progress), left_out)
+    unfinished = out / f"{SCORES}.unfinished"  # An interrupted run leaves the last results as they were.
+    results = Results(score_pairs(samples, unfinished, progress), left_out)
     summary = results.summary() | median_times(results.scores)
+    unfinished.replace(out / SCORES)
     (out / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
     write_report(out / REPORT, "/".join(labels.resolve().parts[-2:]), results, summary)
     return summary
