@@ -16,8 +16,9 @@ PANELS_SIZE = (10.4, 2.7)
 def geodesic_chart(sets: Sequence[FeatureSet]) -> str:
     figure = Figure(PANELS_SIZE, layout="constrained")
     for each, axes in zip(sets, _panels(figure, sets), strict=True):
-        axes.hist(each.geodesics, 40, color=GENUINE, histtype="stepfilled")
-        axes.set_xlim(left=0)
+        axes.hist(
+            each.geodesics, 40, range=(0, 1.01 * each.geodesics.max()), color=GENUINE, histtype="stepfilled"
+        )
     return figure_address(figure)
 
 
