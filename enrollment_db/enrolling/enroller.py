@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 import engine
-from engine.batch import in_order
+from engine.batch import core_count, in_order
 from engine.capture.photograph import Side
 from engine.errors import ImageError
 from enrollment_db import clock, text
@@ -124,7 +124,8 @@ class Enroller:
             except (ImageError, InvalidInput) as error:
                 return row, Enrollment(row.subject, False, reason=error.reason, message=str(error))
 
-        with closing(in_order(prepare, rows)) as prepared:
+        workers = core_count() + 1  # One is usually waiting for a commit to reach the disk.
+        with closing(in_order(prepare, rows, workers)) as prepared:
             for row, work in prepared:
                 if cancel and cancel.is_set():
                     return
