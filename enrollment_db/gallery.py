@@ -27,7 +27,7 @@ LOAD_BATCH = 256
 class Reference:
     capture: Capture
     template: engine.Template
-    fingerprint: bytes
+    fingerprints: list[bytes]
 
 
 @dataclass(frozen=True)
@@ -61,14 +61,15 @@ class Gallery:
         with self._store.read() as tx:
             stored = tx.captures.templates([capture.id for capture in captures], version)
             images = {each.id: tx.captures.image(each.id) for each in captures if each.id not in stored}
+            fingerprints = {capture.id: tx.captures.fingerprints(capture.id) for capture in captures}
         references = []
         for capture in captures:
+            known = fingerprints[capture.id]
             if capture.id in stored:
-                template, fingerprint = stored[capture.id]
-                references.append(Reference(capture, engine.Template.from_bytes(template), fingerprint))
+                references.append(Reference(capture, engine.Template.from_bytes(stored[capture.id]), known))
             elif image := images[capture.id]:
                 analysis = engine.extract(decode_image(image))
-                references.append(Reference(capture, analysis.template, analysis.fingerprint))
+                references.append(Reference(capture, analysis.template, [*known, analysis.fingerprint]))
         return references
 
     def view(self) -> View:
@@ -122,7 +123,7 @@ class Gallery:
             stored = tx.captures.templates(
                 [each for each in capture_ids if each not in kept], engine.engine_version()
             )
-        loaded = {capture: engine.Template.from_bytes(template) for capture, (template, _) in stored.items()}
+        loaded = {capture: engine.Template.from_bytes(template) for capture, template in stored.items()}
         if len(view.templates) < TEMPLATES_KEPT:
             view.templates.update(loaded)
         return kept | loaded

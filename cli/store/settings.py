@@ -19,7 +19,7 @@ def settings(
     from enrollment_db import SupervisorRequired
 
     wanted = dict(map(_parsed, changes or []))
-    with access.opened(create=True) as registry:
+    with access.opened(create=bool(wanted)) as registry:
         try:
             current = registry.settings.update(**wanted)
         except SupervisorRequired:

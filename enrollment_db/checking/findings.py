@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import engine
 from enrollment_db.gallery import Gallery, Reference
 from enrollment_db.records import OTHER_SIDE, Capture, Check, Decision
+from enrollment_db.replays import is_among
 from enrollment_db.store import Store
 
 
@@ -73,4 +74,4 @@ def _check(verdict: engine.Verdict) -> Check:
 
 
 def _is_enrolled(analysis: engine.Analysis, references: list[Reference]) -> bool:
-    return any(engine.is_replay(analysis.fingerprint, each.fingerprint) for each in references)
+    return any(is_among(analysis.fingerprint, each.fingerprints) for each in references)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import engine
 from enrollment_db import clock, lockout
 from enrollment_db.chain import record
 from enrollment_db.checking.findings import Finding
@@ -12,6 +11,7 @@ from enrollment_db.configuration import read_settings
 from enrollment_db.errors import UnknownSubject
 from enrollment_db.lookup import find_subject
 from enrollment_db.records import Check, Decision, Status, Subject
+from enrollment_db.replays import is_among
 from enrollment_db.store import Transaction
 
 
@@ -85,24 +85,19 @@ def _for_subject(tx: Transaction, occasion: Occasion, subject: Subject, finding:
     if finding.analysis is None:
         return check
     fingerprint = finding.analysis.fingerprint
-    if occasion.live and (check.replay or _has_passed(tx, subject, fingerprint)):
+    if occasion.live and (check.replay or is_among(fingerprint, tx.subjects.passed(subject.pseudonym))):
         message = "This photograph has been used before. Take a new one."
         check = replace(check, decision=Decision.RETAKE, replay=True, reason="replay", message=message)
     if check.decision == Decision.MATCH:
         tx.subjects.update(subject.pseudonym, failures=0, retakes=0, last_seen_at=clock.now())
         if not check.replay:
-            tx.subjects.add_passed(subject.pseudonym, engine.engine_version(), fingerprint)
+            tx.subjects.add_passed(subject.pseudonym, fingerprint)
         return check
     return (
         _counted(tx, subject, check)
         if occasion.claimed
         else replace(check, subject=None, name="", capture_id=None)
     )
-
-
-def _has_passed(tx: Transaction, subject: Subject, fingerprint: bytes) -> bool:
-    passed = tx.subjects.passed(subject.pseudonym, engine.engine_version())
-    return any(engine.is_replay(fingerprint, earlier) for earlier in passed)
 
 
 def _counted(tx: Transaction, subject: Subject, check: Check) -> Check:

@@ -122,7 +122,8 @@ class Enroller:
                 request = _checked_request(row.subject, row.name, consent, new_eye)
                 return row, (request, self._candidate(request, engine.extract_file(row.file), None))
             except (ImageError, InvalidInput) as error:
-                return row, Enrollment(row.subject, False, reason=error.reason, message=str(error))
+                message = f"Line {row.line}: {error}" if row.line else str(error)
+                return row, Enrollment(row.subject, False, reason=error.reason, message=message)
 
         workers = core_count() + 1  # One is usually waiting for a commit to reach the disk.
         with closing(in_order(prepare, rows, workers)) as prepared:
@@ -153,7 +154,7 @@ class Enroller:
             subject, threshold = subject_if_enrolled(tx, request.subject_id), read_settings(tx).threshold
             captures = tx.captures.of_subject(subject.pseudonym) if subject else []
         members = [
-            Member(each.capture.eye, each.capture.side, each.template, each.fingerprint)
+            Member(each.capture.eye, each.capture.side, each.template, each.fingerprints)
             for each in self._gallery.references(captures)
         ]
         return Standing(members, frozenset(capture.id for capture in captures), threshold)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import engine
 from engine.capture.photograph import Side
+from enrollment_db.replays import is_among
 
 MAX_EYES = 2
 
@@ -24,7 +25,7 @@ class Member:
     eye: int
     side: Side
     template: engine.Template
-    fingerprint: bytes
+    fingerprints: list[bytes]
 
 
 ALREADY_ENROLLED = Refusal("already_enrolled", "This photograph is already enrolled.")
@@ -38,7 +39,7 @@ NEW_EYE = Refusal(
 
 
 def is_member(analysis: engine.Analysis, members: list[Member]) -> bool:
-    return any(engine.is_replay(analysis.fingerprint, member.fingerprint) for member in members)
+    return any(is_among(analysis.fingerprint, member.fingerprints) for member in members)
 
 
 def place(
@@ -62,7 +63,7 @@ def place(
         )
     else:
         eye = max(sides, default=0) + 1
-    return Member(eye, side, analysis.template, analysis.fingerprint)
+    return Member(eye, side, analysis.template, [analysis.fingerprint])
 
 
 def _matching_eye(template: engine.Template, members: list[Member], threshold: float) -> int | None:

@@ -1,6 +1,6 @@
 """The lists of photographs that a bulk import enrolls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.tables import read_table
@@ -12,6 +12,8 @@ class ImportRow:
     file: Path
     subject: str
     name: str = ""
+    line: int = field(default=0, compare=False)
+    """In its CSV file, if it has one."""
 
 
 def read_import_csv(path: Path) -> list[ImportRow]:
@@ -19,7 +21,7 @@ def read_import_csv(path: Path) -> list[ImportRow]:
     rows = read_table(path, ("file", "subject"), ("name",))
     if not rows:
         raise InvalidInput(f"{path} has no rows below its header.")
-    return [ImportRow(row.path("file"), row["subject"], row["name"]) for row in rows]
+    return [ImportRow(row.path("file"), row["subject"], row["name"], row.line) for row in rows]
 
 
 def read_import_folders(path: Path) -> list[ImportRow]:

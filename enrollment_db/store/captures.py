@@ -38,15 +38,20 @@ class CaptureRows:
         row = self._db.execute("SELECT image FROM images WHERE capture = ?", [int(capture_id)]).fetchone()
         return row[0] if row else None
 
-    def templates(self, capture_ids: Sequence[int], engine: str) -> dict[int, tuple[bytes, bytes]]:
-        """Each capture's template and fingerprint, if it exists and this engine made it."""
+    def templates(self, capture_ids: Sequence[int], engine: str) -> dict[int, bytes]:
+        """Each capture's template, if it exists and this engine made it."""
         rows = self._db.execute(
-            """SELECT capture, template, fingerprint FROM json_each(?) AS wanted
+            """SELECT capture, template FROM json_each(?) AS wanted
                CROSS JOIN captures ON captures.id = wanted.value
                CROSS JOIN templates ON capture = captures.id WHERE engine = ?""",
             [json.dumps(capture_ids), engine],
         )
-        return {capture: (template, fingerprint) for capture, template, fingerprint in rows}
+        return dict(rows.fetchall())
+
+    def fingerprints(self, capture_id: int) -> list[bytes]:
+        """The photograph's own and, after a rebuild, its stored image's."""
+        sql = "SELECT fingerprint, rebuilt_fingerprint FROM templates WHERE capture = ?"
+        return list(filter(None, self._db.execute(sql, [capture_id]).fetchone() or ()))
 
     def projections(self, after: int) -> list[tuple[int, bytes]]:
         """Ids only grow, so those above the last one seen are the new ones."""
@@ -83,7 +88,9 @@ class CaptureRows:
 
     def _write_extracted(self, capture_id: int | None, made: Extracted) -> None:
         self._db.execute(
-            "REPLACE INTO templates VALUES (?, ?, ?)", [capture_id, made.template, made.fingerprint]
+            """INSERT INTO templates VALUES (:id, :template, :fingerprint, x'')
+               ON CONFLICT DO UPDATE SET template = :template, rebuilt_fingerprint = :fingerprint""",
+            {"id": capture_id, "template": made.template, "fingerprint": made.fingerprint},
         )
         self._db.execute("REPLACE INTO projections VALUES (?, ?)", [capture_id, made.projection])
 

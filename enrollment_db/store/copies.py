@@ -77,7 +77,11 @@ def _copy_subjects_in(db: Database) -> None:
             FROM other.captures WHERE {not_erased}""",
         [shift],
     )
-    contents = {"images": "image", "templates": "template, fingerprint", "projections": "projection"}
+    contents = {
+        "images": "image",
+        "templates": "template, fingerprint, rebuilt_fingerprint",
+        "projections": "projection",
+    }
     for table, columns in contents.items():
         db.execute(
             f"""INSERT INTO main.{table} SELECT capture + :shift, {columns} FROM other.{table}

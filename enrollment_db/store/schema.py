@@ -34,7 +34,7 @@ def first_format(db: Database) -> None:
         CREATE TABLE consents (
             pseudonym {SUBJECT}, text TEXT NOT NULL, time REAL NOT NULL, operator TEXT NOT NULL);
         CREATE INDEX consents_by_subject ON consents (pseudonym);
-        CREATE TABLE passed (pseudonym {SUBJECT}, engine TEXT NOT NULL, fingerprint BLOB NOT NULL);
+        CREATE TABLE passed (pseudonym {SUBJECT}, fingerprint BLOB NOT NULL);
         CREATE INDEX passed_by_subject ON passed (pseudonym);
         CREATE TABLE erased (pseudonym TEXT NOT NULL PRIMARY KEY);
 
@@ -44,7 +44,9 @@ def first_format(db: Database) -> None:
         CREATE INDEX captures_by_subject ON captures (pseudonym);
         CREATE INDEX captures_by_engine ON captures (engine);
         CREATE TABLE images (capture {CAPTURE}, image BLOB NOT NULL);
-        CREATE TABLE templates (capture {CAPTURE}, template BLOB NOT NULL, fingerprint BLOB NOT NULL);
+        CREATE TABLE templates (
+            capture {CAPTURE}, template BLOB NOT NULL,
+            fingerprint BLOB NOT NULL, rebuilt_fingerprint BLOB NOT NULL);
         CREATE TABLE projections (capture {CAPTURE}, projection BLOB NOT NULL);
 
         CREATE TABLE audit (

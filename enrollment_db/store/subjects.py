@@ -81,13 +81,13 @@ class SubjectRows:
         rows = self._db.query("SELECT * FROM consents WHERE pseudonym = ? ORDER BY rowid", [pseudonym])
         return [_consent(row) for row in rows]
 
-    def passed(self, pseudonym: str, engine: str) -> list[bytes]:
+    def passed(self, pseudonym: str) -> list[bytes]:
         """The fingerprints of the photographs that have passed the subject's checks."""
-        sql = "SELECT fingerprint FROM passed WHERE pseudonym = ? AND engine = ?"
-        return [fingerprint for (fingerprint,) in self._db.execute(sql, [pseudonym, engine])]
+        sql = "SELECT fingerprint FROM passed WHERE pseudonym = ?"
+        return [fingerprint for (fingerprint,) in self._db.execute(sql, [pseudonym])]
 
-    def add_passed(self, pseudonym: str, engine: str, fingerprint: bytes) -> None:
-        self._db.execute("INSERT INTO passed VALUES (?, ?, ?)", [pseudonym, engine, fingerprint])
+    def add_passed(self, pseudonym: str, fingerprint: bytes) -> None:
+        self._db.execute("INSERT INTO passed VALUES (?, ?)", [pseudonym, fingerprint])
         oldest = "SELECT rowid FROM passed WHERE pseudonym = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
         self._db.execute(f"DELETE FROM passed WHERE rowid IN ({oldest})", [pseudonym, PASSED_KEPT])
 

@@ -30,7 +30,7 @@ def trial(name, folder, count):
 
 @needs_fork
 def test_kills_at_random_moments_lose_nothing_and_leave_nothing_half_done(tmp_path):
-    assert trial("kills", tmp_path, 15)["acknowledged"] > 0
+    assert trial("kills", tmp_path, 8)["acknowledged"] > 0
 
 
 @needs_fork

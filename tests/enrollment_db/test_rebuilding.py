@@ -60,6 +60,17 @@ def test_a_rebuild_makes_a_safety_copy_and_goes_on_where_it_stopped(outdated, op
     assert not safety_copy(outdated).exists()
 
 
+def test_a_rebuild_forgets_no_photograph_that_was_enrolled(registry, monkeypatch):
+    with sql(registry.path) as db:
+        db.execute("UPDATE captures SET engine = 'older'")
+    extract, enrolled = engine.extract, seen(ONE_LEFT)
+    monkeypatch.setattr(
+        engine, "extract", lambda image: replace(extract(image), fingerprint=b"of another kind")
+    )
+    registry.upkeep.rebuild()
+    assert registry.checks.verify(ONE, enrolled).replay
+
+
 def test_erasing_during_a_rebuild_also_removes_the_safety_copy(outdated, monkeypatch):
     rebuild_one(outdated, monkeypatch)
     outdated.subjects.erase(TWO)

@@ -54,7 +54,7 @@ def test_erasing_leaves_no_byte_of_the_subject_even_for_someone_with_the_key(reg
         stored = db.execute(
             "SELECT * FROM images JOIN templates USING (capture) JOIN projections USING (capture)"
         )
-        blobs = [*stored.fetchall()[0][1:], seen(ONE_LEFT, 1).fingerprint]
+        blobs = [*filter(None, stored.fetchall()[0][1:]), seen(ONE_LEFT, 1).fingerprint]
     traces = [ONE.encode(), b"Second name", b"eye patch", *(blob[len(blob) // 2 :][:24] for blob in blobs)]
     assert all(trace in decrypted(registry.path) for trace in traces)
     registry.subjects.erase(ONE)

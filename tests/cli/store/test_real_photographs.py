@@ -37,7 +37,7 @@ def test_with_one_capture_enrolled_every_other_ridb_capture_is_recognized(real_d
 
     file, eye = next(iter(probes.items()))
     assert [process("verify", claim, file)[0] for claim in (eye, someone_else[eye])] == [0, 1]
+    retinaid("unlock", someone_else[eye])
     # A process for each of the other claims would take minutes. These open the store anew all the same.
     for file, eye in probes.items():
         assert [retinaid("verify", claim, file).code for claim in (eye, someone_else[eye])] == [0, 1], file
-        retinaid("unlock", someone_else[eye])
