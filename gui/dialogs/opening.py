@@ -14,7 +14,7 @@ from gui.widgets.form import Form
 
 
 def open_store(store: Path | None) -> Registry | None:
-    """None if the operator gives up. The window is often started without a terminal, so errors are shown too."""
+    """None if the operator gives up. Errors are shown as well as printed: there may be no terminal."""
     try:
         return Registry.open(store)
     except KeyPassphraseRequired:
