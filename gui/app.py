@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera
 
 STORE_UNUSABLE = 2
+SWITCH_SECONDS = 0.001
+"""How long the UI thread waits for the GIL, each time, while a worker runs Python. The default is 5 ms."""
 
 
 def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None = None) -> int:
@@ -41,6 +44,7 @@ def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None =
 
 
 def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCamera | None = None) -> Window:
+    sys.setswitchinterval(SWITCH_SECONDS)
     station = Station(registry, camera)
     window = Window(station, demo=demo)
     window.show()

@@ -1,5 +1,8 @@
 """What the window does by itself: loading the engine, rebuilding old templates, and daily backups."""
 
+import functools
+import gc
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import engine
@@ -12,6 +15,12 @@ BACKUP_POLL_MS = 3_600_000
 
 class Closing(Exception):
     """Stops compiling between two kernels when the window is closed."""
+
+
+@functools.cache
+def _spare_the_collector() -> None:
+    """A full collection of numba's objects, on whichever thread, would hold up the UI thread for 100 ms."""
+    gc.freeze()
 
 
 class Upkeep(QObject):
@@ -44,6 +53,7 @@ class Upkeep(QObject):
             engine.warm_up(report)
         finally:
             self._station.ready.set()
+        _spare_the_collector()
         self._station.registry.prepare()
 
     def _engine_loaded(self) -> None:

@@ -1,10 +1,7 @@
 """Check: who is claimed, the photograph, and the verdict."""
 
-from __future__ import annotations
-
 import threading
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
@@ -14,7 +11,7 @@ from enrollment_db import Check, Decision, Subject
 from gui.capture.shot import Pick, Shot
 from gui.capture.stage import Stage
 from gui.check.admission import ask_admission
-from gui.check.live import watch
+from gui.check.answers import Answer, check_photograph, check_source
 from gui.check.subject_field import SubjectField
 from gui.check.verdict import VerdictCard
 from gui.check.why import Why
@@ -27,9 +24,6 @@ from gui.widgets.controls import button
 from gui.widgets.form import Form
 from gui.widgets.layout import PANEL_WIDTH, boxed, card, column, row
 
-if TYPE_CHECKING:
-    from engine import Analysis
-
 VERDICT_MS = 15_000
 """How long a verdict stays if nobody clears it."""
 
@@ -39,13 +33,11 @@ class CheckScreen(Screen):
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.check: Check | None = None
-        self._probe: Analysis | None = None
+        self._answer: Answer | None = None
         self._unchecked: Shot | None = None
         """A chosen photograph that no verdict has used up."""
         self._attempt: threading.Event | None = None
         """Set it to stop the live attempt in hand."""
-        self._is_answered = False
         self._work = Latest(station.tasks)
         self._opening = Latest(station.tasks)
         self._count = Latest(station.tasks)
@@ -88,10 +80,19 @@ class CheckScreen(Screen):
         self.subject.returnPressed.connect(self._start)
         self.subject.textEdited.connect(self._begin_again)
         self.stage.picked.connect(self._open)
-        self.stage.arrived.connect(self.stage.hold)
+        self.stage.arrived.connect(self._show_arrival)
         self.expiry.timeout.connect(self._expire)
         self.station.feed.changed.connect(self._change_source)
         self.station.settings_changed.connect(self._follow_settings)
+
+    @property
+    def check(self) -> Check | None:
+        """The verdict on the screen."""
+        return self._answer.check if self._answer else None
+
+    @property
+    def _is_match(self) -> bool:
+        return self.check is not None and self.check.decision is Decision.MATCH
 
     def enter(self) -> None:
         super().enter()
@@ -123,7 +124,7 @@ class CheckScreen(Screen):
 
     def _take_count(self, some: list[Subject]) -> None:
         self._is_store_empty = not some
-        if not (self._is_answered or self._attempt):
+        if not (self._answer or self._attempt):
             self._invite()
 
     def _follow_settings(self) -> None:
@@ -156,7 +157,7 @@ class CheckScreen(Screen):
         self._end_attempt()
         if not self._unchecked:
             self.stage.release()
-        self._set_answer(None, None, is_answered=False)
+        self._set_answer(None)
         self._invite()
 
     def _invite(self) -> None:
@@ -167,12 +168,12 @@ class CheckScreen(Screen):
         lead = "Type or scan an id, then" if self.verify.isChecked() else "To find out who it is,"
         self.verdict.show_state("Ready", f"{lead} {step}.")
 
-    def _set_answer(self, check: Check | None, probe: Analysis | None, *, is_answered: bool = True) -> None:
-        self.check, self._probe, self._is_answered = check, probe, is_answered
-        self.why.setEnabled(bool(check and check.capture_id is not None and probe))
-        self.admit.setEnabled(not (check and check.decision is Decision.MATCH))
+    def _set_answer(self, answer: Answer | None) -> None:
+        self._answer = answer
+        self.why.setEnabled(bool(answer and answer.probe and self.check and self.check.capture_id))
+        self.admit.setEnabled(not self._is_match)
         self.expiry.stop()
-        if is_answered:
+        if answer:
             self.expiry.start()
             self.subject.selectAll()
 
@@ -183,7 +184,7 @@ class CheckScreen(Screen):
             self.clear()
 
     def _open(self, picks: list[Pick]) -> None:
-        if self.check and self.check.decision is Decision.MATCH:
+        if self._is_match:
             self.subject.clear()
         self._drop_photograph()
         self._begin_again()
@@ -221,7 +222,11 @@ class CheckScreen(Screen):
             self._take_focus()
         elif self._unchecked:
             self.verdict.show_state("Checking…", "")
-            self._work.replace(partial(self._check_file, subject, self._unchecked), self._answer, self._fail)
+            self._work.replace(
+                partial(check_photograph, self.registry, subject, self._unchecked),
+                self._show_answer,
+                self._fail,
+            )
         elif source:
             self._attempt = threading.Event()
             self.start.setText("Stop")
@@ -229,18 +234,14 @@ class CheckScreen(Screen):
                 "Look into the camera and hold still." if source.continuous else "Take the photograph now."
             )
             self.verdict.show_state("Checking…", prompt, "camera")
-            work = self.station.with_engine(partial(watch, self.station, source, subject, self._attempt))
-            self._work.replace(work, self._answer, self._fail)
+            work = self.station.with_engine(
+                partial(check_source, self.station, subject, source, self._attempt)
+            )
+            self._work.replace(work, self._show_answer, self._fail)
         elif self.station.feed.name:
             self.verdict.show_error(self.station.feed.problem or "The source is not ready yet.")
         else:
             self.stage.opener.click()
-
-    def _check_file(self, subject: str | None, shot: Shot) -> tuple[Check | None, Analysis | None]:
-        checks, analysis = self.registry.checks, shot.analysis
-        if subject is None:
-            return checks.identify(analysis, source=shot.name), analysis
-        return checks.verify(subject, analysis, source=shot.name), analysis
 
     def _end_attempt(self) -> None:
         if self._attempt:
@@ -248,22 +249,35 @@ class CheckScreen(Screen):
         self._attempt = None
         self.start.setText("Start check")
 
-    def _answer(self, answer: tuple[Check | None, Analysis | None]) -> None:
-        check, probe = answer
+    def _show_answer(self, answer: Answer) -> None:
         self._end_attempt()
         self._unchecked = None
-        self._set_answer(check, probe)
-        if check:
-            self.verdict.show_check(check)
+        self._set_answer(answer)
+        if answer.check:
+            self.verdict.show_check(answer.check)
+        if answer.probe and self._is_match:
+            # Beside a live picture, "Match" would seem to be about whoever sits down next.
+            self.stage.hold(answer.probe)
+
+    def _show_arrival(self, shot: Shot) -> None:
+        """A photograph that came outside an attempt never stands beside a verdict."""
+        answer = self._answer
+        if self._attempt or (answer and answer.probe and answer.probe.frame is shot.frame):
+            self.stage.hold(shot)
+        elif shot.frame and not (answer and shot.frame.arrived < answer.given):
+            self._drop_photograph()
+            self._begin_again()
+            self.verdict.show_state("Not checked", "Start the check first, then take the photograph.", "info")
+            self.stage.hold(shot)
 
     def _fail(self, error: Exception) -> None:
         self._end_attempt()
-        self._set_answer(None, None)
+        self._set_answer(Answer())
         self.verdict.show_error(explain(error))
 
     def _explain(self) -> None:
-        if self.check and self._probe:
-            Why(self, self.station, self.check, self._probe)
+        if self.check and self._answer and self._answer.probe:
+            Why(self, self.station, self.check, self._answer.probe.analysis)
 
     def _admit(self) -> None:
         if self._attempt:
@@ -274,7 +288,7 @@ class CheckScreen(Screen):
 
     def _show_admission(self, reason: str) -> None:
         self.clear()
-        self._set_answer(None, None)
+        self._set_answer(Answer())
         self.verdict.show_state(
             "Manual entry", f"Recorded as a manual admission, not as a match: {reason}", "admit", Tone.INFO
         )

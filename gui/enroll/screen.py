@@ -263,6 +263,7 @@ class EnrollScreen(Screen):
     def _fail(self, error: Exception) -> None:
         self._panel.setEnabled(True)
         say(self.problem, explain(error), Tone.BAD)
+        self._show_actions()
 
     def _reset(self) -> None:
         self._sitting += 1

@@ -14,6 +14,9 @@ from gui.overlay.shapes import pixels_of, to_image
 
 PDF_LONG_SIDE = 800
 """In points: about the long side of an A4 or Letter page."""
+PDF_STRIP_PIXELS = 1 << 20
+"""Qt holds the GIL while it compresses an image, so a large one goes in strips, overlapping to hide seams."""
+PDF_STRIP_OVERLAP = 16
 
 
 def as_png(pixels: Bytes, overlay: Overlay, layers: Layer) -> bytes:
@@ -54,7 +57,9 @@ def as_pdf(pixels: Bytes, overlay: Overlay, layers: Layer) -> bytes:
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
         painter.scale(writer.width() / width, writer.height() / height)
-        painter.drawImage(0, 0, to_image(pixels))
+        rows = max(PDF_STRIP_PIXELS // width, 1)
+        for top in range(0, height, rows):
+            painter.drawImage(0, top, to_image(pixels[top : top + rows + PDF_STRIP_OVERLAP]))
         overlay.paint(painter, layers)
     return bytes(buffer.data().data())
 

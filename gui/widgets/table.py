@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui import theme
@@ -129,6 +130,10 @@ class PagedTable(QTableView, Generic[Record]):
         self.empty.setText(when_empty)
         self.scrollToTop()
         self.records.load(query)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Takes the GIL once. Qt by itself would wait for it at each of some 500 calls to the model."""
+        super().paintEvent(event)
 
     def _arrange(self, columns: Sequence[Column[Record]]) -> None:
         self.empty.hide()

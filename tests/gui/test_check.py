@@ -193,6 +193,7 @@ def test_a_live_check_counts_once_and_survives_an_unplugged_camera(
 
     assert operator.verdict() == "Match"
     assert checks(registry) == ["match"]
+    operator.press("Clear")
     camera.unplug()
     operator.wait(lambda: view.picture is None)
 
@@ -209,6 +210,8 @@ def test_a_file_that_came_before_the_attempt_does_not_answer_it(operator, enroll
     shutil.copy(photograph(2), folder / "impostor.jpg")
 
     assert operator.verdict() == "No match"
+    shutil.copy(photograph(1, 2), folder / "late.jpg")
+    operator.read("Start the check first")
 
 
 def test_a_source_that_is_missing_at_the_start_is_picked_up_later(start, registry, tmp_path):
