@@ -10,7 +10,9 @@ from gui.capture.shot import Pick, Shot
 from gui.capture.source_picker import SourcePicker
 from gui.capture.viewfinder import Viewfinder, quality_hint
 from gui.overlay.layers import PREVIEW_LAYERS, STANDARD_LAYERS, Layer
+from gui.overlay.painter import Overlay
 from gui.station import Station
+from gui.tasks import Latest
 from gui.widgets import files
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import boxed, row
@@ -32,7 +34,8 @@ class Stage(QObject):
         self.held: Shot | None = None
         self.active = False
         self._feed, self._purpose, self._several = station.feed, purpose, several
-        self._layers = STANDARD_LAYERS
+        self._layers, self._live_layers = STANDARD_LAYERS, PREVIEW_LAYERS
+        self._sharpening = Latest(station.tasks)
         self.picker = SourcePicker(station.tasks, self._feed)
         self.picker.picked.connect(self._feed.open)
         self.sitter = Choice("Eye at the synthetic camera")
@@ -57,18 +60,23 @@ class Stage(QObject):
 
     def hold(self, shot: Shot) -> None:
         self.held = shot
-        self.view.badge = Path(shot.name).name if shot.frame is None or not self._feed.continuous else "Still"
+        self.view.badge = ("Still · " if shot.frame and self._feed.continuous else "") + Path(shot.name).name
         self.view.show_layers(self._layers)
-        self.view.show_picture(shot.picture, shot.overlay if shot.analysis.quality.is_retina else None)
+        self.view.show_picture(shot.picture, Overlay(shot.analysis))
+        # A file that has gone meanwhile only stays less sharp.
+        self._sharpening.replace(
+            lambda: Picture.of(shot.read_whole()), self.view.show_next_frame, lambda _: None
+        )
         self.view.show_hint(*quality_hint(shot.analysis.quality))
 
     def release(self) -> None:
         if self.held:
             self.held = None
+            self._sharpening.cancel()
             self._show_waiting()
 
     def show_layers(self, layers: Layer) -> None:
-        self._layers = layers
+        self._layers = self._live_layers = layers
         self.view.show_layers(layers)
 
     def allow_only_live(self, only_live: bool) -> None:
@@ -80,9 +88,7 @@ class Stage(QObject):
             self.picked.emit(picks)
 
     def _choose_files(self) -> None:
-        self.offer(
-            [Pick.of_file(path) for path in files.choose_photographs(self.view, several=self._several)]
-        )
+        self.offer([*files.choose_photographs(self.view, several=self._several)])
 
     def _present(self) -> None:
         if self._feed.synthetic:
@@ -133,7 +139,7 @@ class Stage(QObject):
     def _show_sighting(self, sighting: Sighting) -> None:
         if self._is_live and self.view.picture:
             quality = sighting.overlay.analysis.quality
-            self.view.layers = self._layers & PREVIEW_LAYERS
+            self.view.layers = self._live_layers
             self.view.show_overlay(sighting.overlay if quality.is_retina else None)
             self.view.show_hint(*quality_hint(quality))
         if self.active:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup
 
 from enrollment_db import Check, Decision, Subject
-from gui.capture.shot import Pick, Shot
+from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
 from gui.check.admission import ask_admission
 from gui.check.answers import Answer, check_photograph, check_source
@@ -192,7 +192,7 @@ class CheckScreen(Screen):
             self.verdict.show_error("Check one photograph at a time.")
         else:
             self._opening.replace(
-                self.station.with_engine(picks[0].analyze), self._take_photograph, self._fail
+                self.station.with_engine(partial(analyze, picks[0])), self._take_photograph, self._fail
             )
 
     def _take_photograph(self, shot: Shot) -> None:

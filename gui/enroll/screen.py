@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from engine.batch import attempt_each
 from enrollment_db import Enrollment, Subject, UnknownSubject
 from gui.capture.feed import Sighting
-from gui.capture.shot import Pick, Shot
+from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
 from gui.enroll.best_frames import BestFrames
 from gui.enroll.bulk import import_csv, import_folders
@@ -187,7 +187,7 @@ class EnrollScreen(Screen):
             )
             return
         say(self.problem, "")
-        work = self.station.with_engine(lambda: [shot for _, shot in attempt_each(Pick.analyze, picks)])
+        work = self.station.with_engine(lambda: [shot for _, shot in attempt_each(analyze, picks)])
         self.station.tasks.run(work, partial(self._take_shots, self._sitting), self._fail)
 
     def _take_shots(self, sitting: int, shots: Sequence[Shot | Exception]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from engine.capture.files import is_photograph_name
-from gui.capture.shot import Pick, Shot
+from gui.capture.shot import Shot
 from gui.dialogs.batch import Batch, Refusal
 from gui.export import FORMATS, export_traces, protect, write_trace
 from gui.overlay.layers import Layer
@@ -22,17 +22,14 @@ from gui.widgets.layout import STRETCH, row
 from gui.wording import counted
 
 
-def export_shot(
-    parent: QWidget, station: Station, shot: Shot, pick: Pick, layers: Layer, suffix: str
-) -> None:
-    stem = f"{pick.path.stem}-trace" if pick.path else "trace"
-    if not (file := files.choose_destination(parent, "Export the trace", f"{stem}.{suffix}")):
+def export_shot(parent: QWidget, station: Station, shot: Shot, layers: Layer, suffix: str) -> None:
+    origin = Path(shot.name)
+    if not (file := files.choose_destination(parent, "Export the trace", f"{origin.stem}-trace.{suffix}")):
         return
 
     def write() -> None:
-        if pick.path:
-            protect(pick.path, file)
-        write_trace(file, shot.analysis, pick.read(full_size=True).pixels, layers)
+        protect(origin, file)
+        write_trace(file, shot.analysis, shot.read_whole().pixels, layers)
 
     station.tasks.run(write, lambda _: station.notify(f"Exported {file}."))
 

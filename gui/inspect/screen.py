@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from gui import theme
 from gui.capture.feed import Sighting
-from gui.capture.shot import Pick, Shot
+from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
 from gui.inspect.exporting import ask_formats, export_folder, export_shot
 from gui.overlay.layers import COLORS, STANDARD_LAYERS, Layer
@@ -18,7 +18,6 @@ from gui.tasks import Latest
 from gui.widgets.controls import button, checkbox, icon_button, label, menu_button, paragraph
 from gui.widgets.layout import STRETCH, card, column, row
 from gui.widgets.photo_view import MAX_ZOOM, ZOOM_STEP
-from gui.widgets.picture import Picture
 from gui.wording import SIDES, counted
 
 LAYER_NAMES = {
@@ -71,12 +70,12 @@ class InspectScreen(Screen):
     def __init__(self, station: Station) -> None:
         super().__init__(station)
         self.stage = Stage(station, "to inspect it")
-        self._pick: Pick | None = None
         self._sighting: Sighting | None = None
         self._opening = Latest(station.tasks)
         self._build()
+        self.stage.show_layers(self.layers)
         self.stage.picked.connect(self._open)
-        self.stage.arrived.connect(self._take_frame)
+        self.stage.arrived.connect(self._hold)
         self.stage.sighted.connect(self._remember)
         self.stage.view.zoomed.connect(lambda zoom: self._fit.setText("Fit" if zoom == 1 else f"{zoom:.1f}×"))
         station.feed.changed.connect(self._go_live)
@@ -121,34 +120,26 @@ class InspectScreen(Screen):
 
     def _open(self, picks: list[Pick]) -> None:
         if len(picks) > 1:
-            ask_formats(self, self.station, self.layers, [pick.path for pick in picks if pick.path])
+            ask_formats(self, self.station, self.layers, [pick for pick in picks if isinstance(pick, Path)])
         else:
-            self._opening.replace(self.station.with_engine(picks[0].analyze), partial(self._hold, picks[0]))
+            self._opening.replace(self.station.with_engine(partial(analyze, picks[0])), self._hold)
 
     def _remember(self, sighting: Sighting) -> None:
         self._sighting = sighting
 
-    def _take_frame(self, shot: Shot) -> None:
-        assert shot.frame
-        photograph, path = shot.frame.photograph, None if self.station.feed.continuous else Path(shot.name)
-        self._hold(Pick(shot.name, lambda full_size: photograph, path), shot)
-
-    def _hold(self, pick: Pick, shot: Shot) -> None:
-        """Show it at once, and at full resolution as soon as that is decoded."""
-        self._pick = pick
+    def _hold(self, shot: Shot) -> None:
         self.stage.hold(shot)
         self._show_actions()
-        self._opening.replace(lambda: Picture.of(pick.read(full_size=True)), self.stage.view.show_next_frame)
 
     def _freeze_or_go_live(self) -> None:
         if self.stage.held:
             self._go_live()
         elif seen := self._sighting:
-            self._opening.replace(partial(Shot.of_frame, seen.frame, seen.overlay.analysis), self._take_frame)
+            self._opening.replace(partial(Shot.of_frame, seen.frame, seen.overlay.analysis), self._hold)
 
     def _go_live(self) -> None:
         self._opening.cancel()
-        self._pick = self._sighting = None
+        self._sighting = None
         self.stage.release()
         self._show_actions()
 
@@ -160,5 +151,5 @@ class InspectScreen(Screen):
         self.freeze.setText("  Back to live" if shot else "  Freeze this frame")
 
     def _export(self, suffix: str) -> None:
-        if self.stage.held and self._pick:
-            export_shot(self, self.station, self.stage.held, self._pick, self.layers, suffix)
+        if self.stage.held:
+            export_shot(self, self.station, self.stage.held, self.layers, suffix)

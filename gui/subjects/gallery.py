@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
+import engine
 from enrollment_db import Capture, InvalidInput, UnknownSubject
-from gui.capture.shot import Shot
+from gui.overlay.painter import Overlay
 from gui.station import Station
 from gui.subjects import actions
 from gui.tasks import Latest
@@ -92,8 +93,10 @@ class Gallery(QWidget):
         self.side.select(capture.side)
         self._facts.setText(f"Quality {capture.quality} · {day(capture.enrolled_at)}")
         self.view.show_picture(picture)
-        work = self._station.with_engine(lambda: Shot.of(self._subjects.photograph(capture.id), ""))
-        self._tracing.replace(work, lambda shot: self.view.show_overlay(shot.overlay), self._failed)
+        work = self._station.with_engine(
+            lambda: Overlay(engine.extract(self._subjects.photograph(capture.id)))
+        )
+        self._tracing.replace(work, self.view.show_overlay, self._failed)
 
     def _correct_side(self) -> None:
         if self.shown and (side := self.side.value) != self.shown.side:

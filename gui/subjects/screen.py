@@ -69,7 +69,9 @@ class SubjectsScreen(Screen):
         )
 
     def _select_first(self) -> None:
-        self.table.selectRow(0)
+        """Of the list that this text gives: a scanner's Enter comes before that is loaded."""
+        self.table.select_first_once_loaded()
+        self._load()
         self.table.setFocus()
 
     def _show_selected(self) -> None:

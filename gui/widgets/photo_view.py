@@ -168,7 +168,7 @@ class PhotoView(QWidget):
         reach = CORNER / 2
         painter.drawRoundedRect(bounds.adjusted(-reach, -reach, reach, reach), CORNER + reach, CORNER + reach)
         painter.setPen(QPen(theme.color("link"), 2) if self.hasFocus() else QPen(theme.color("border"), 1))
-        painter.drawRoundedRect(bounds.adjusted(0.5, 0.5, -0.5, -0.5), CORNER, CORNER)
+        painter.drawRoundedRect(bounds.adjusted(0.5, 0.5, -0.5, -0.5), CORNER - 1, CORNER - 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._pan_by(QPointF())

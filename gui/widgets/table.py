@@ -131,6 +131,9 @@ class PagedTable(QTableView, Generic[Record]):
         self.scrollToTop()
         self.records.load(query)
 
+    def select_first_once_loaded(self) -> None:
+        self.records.loaded.connect(partial(self.selectRow, 0), Qt.ConnectionType.SingleShotConnection)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """Takes the GIL once. Qt by itself would wait for it at each of some 500 calls to the model."""
         super().paintEvent(event)

@@ -2,10 +2,12 @@ import shutil
 import sys
 import threading
 
+import cv2
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 
+import engine
 from enrollment_db import AuditFilter, StoreError
 
 
@@ -25,6 +27,19 @@ def test_a_dropped_photograph_of_the_claimed_subject_matches(operator, enroll, p
     assert operator.verdict() == "Match"
     assert operator.screen.verdict.who.text() == "<b>Synthetic</b> & one"
     operator.wait(lambda: operator.screen.stage.view.sheet)
+
+
+def test_the_window_scores_a_file_as_the_commands_do(operator, registry, enroll, photograph, tmp_path):
+    enroll(1)
+    padded = cv2.copyMakeBorder(cv2.imread(str(photograph(1, 1))), *[600] * 4, cv2.BORDER_CONSTANT)
+    cv2.imwrite(str(file := tmp_path / "padded.jpg"), padded)
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(file)
+    operator.verdict()
+
+    assert (
+        operator.screen.check.score == registry.checks.verify("synthetic-1", engine.extract_file(file)).score
+    )
 
 
 def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, photograph):

@@ -13,10 +13,10 @@ def test_search_narrows_the_list_and_a_capture_shows_its_overlay(operator, enrol
     enroll(1, name="First sample")
     enroll(2, name="Second sample")
     operator.go("Subjects")
-    operator.type("Search", "second")
-    operator.wait(lambda: operator.column(0) == ["synthetic-2"])
-    operator.select("synthetic-2")
+    operator.wait(lambda: operator.column(0))
+    operator.type("Search", "second", enter=True)
     operator.wait(lambda: operator.screen.details.gallery.view.sheet)
+    assert operator.column(0) == [operator.screen.details.subject.id] == ["synthetic-2"]
     operator.type("Search", "third")
     operator.read("No subject fits")
 
