@@ -93,7 +93,7 @@ class Upkeep(QObject):
 
         def remind(reminder: str | None) -> None:
             if reminder and station.settings.operator and not station.settings.checkpoint_mode:
-                station.notify(reminder, Tone.INFO)
+                station.notify(f"{reminder} See Settings.", Tone.INFO)
 
         self._tasks.run(
             run, remind, lambda e: station.notify(f"The daily backup failed. {explain(e)}", Tone.BAD)

@@ -46,7 +46,7 @@ class Batch(Form):
         self._bar.setRange(0, total)
         columns = [
             Column[Refusal]("File", lambda r: Path(r.file).name, 190),
-            Column[Refusal]("Why", lambda r: r.reason),
+            Column[Refusal]("Why", lambda r: r.reason.removeprefix(f"{r.file} ")),
         ]
         self.table = PagedTable(station.tasks, "Refused files", columns, id)
         self.table.setFixedHeight(260)
