@@ -25,6 +25,7 @@ RADIUS_ERROR = 0.09
 VIEW = 128
 VIEW_RADII = (24, 32)
 """The disc's radius in a varied view: as small as in a wide field."""
+DISGUISED_SHARE = 0.2
 CUT_SHARE = 0.15
 """The share of views in which a rim is drawn near or through the disc."""
 
@@ -132,7 +133,7 @@ def varied_patch(random: Generator, example: Example, severity: float) -> Labele
         for layer in (example.field.image, example.field.mask, example.vessels, example.disc)
     )
     severity *= random.random() ** 1.5
-    image = spoil(random, _recolored(random, image), severity)
+    image = spoil(random, _recolored(random, _disguised(random, image, disc, radius)), severity)
     faded = np.asarray(255 - (255 - vessels) * (1 - 0.6 * severity * random.random()), np.uint8)
     mask = known & _rim(random, radius) if random.random() < CUT_SHARE else known
     guess = jittered(random, Circle(middle, middle, radius))
@@ -141,6 +142,24 @@ def varied_patch(random: Generator, example: Example, severity: float) -> Labele
         (cut_square(disc, guess) / 255).astype(np.float32),
         (cut_square(known, guess) == 255).astype(np.float32),
     )
+
+
+def _disguised(random: Generator, image: Bytes, disc: Bytes, radius: float) -> Bytes:
+    """The labeled sets have few discs that lie in shadow or amid pale atrophy, where brightness misleads."""
+    gain, inside = np.ones(image.shape, np.float32), disc[..., None] / np.float32(255)
+    if random.random() < DISGUISED_SHARE:
+        center = VIEW / 2 + random.normal(0, 0.5 * radius, 2)
+        oval = (tuple(center), tuple(random.uniform(2, 4.5, 2) * radius), random.uniform(0, 180))
+        atrophy = cv2.ellipse(np.zeros(disc.shape, np.float32), oval, 1, -1)
+        atrophy = cv2.GaussianBlur(atrophy, (0, 0), random.uniform(0.8, 3))[..., None]
+        paler = (np.array(cv2.mean(image, disc)[:3]) + 4) / (np.array(cv2.mean(image, ~disc)[:3]) + 4) - 1
+        gain += atrophy * (1 - inside) * paler * random.uniform(0.4, 1.1) * random.normal(1, 0.2, 3)
+    if random.random() < DISGUISED_SHARE:
+        rows, columns = np.ogrid[:VIEW, :VIEW]
+        x, y = VIEW / 2 + random.normal(0, 0.6 * radius, 2)
+        shadow = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (random.uniform(1.2, 2.5) * radius) ** 2)
+        gain *= 1 - shadow[..., None] * random.uniform(0.3, 0.7) * random.normal(1, 0.1, 3)
+    return np.asarray((image * gain).clip(0, 255), np.uint8)
 
 
 def _recolored(random: Generator, image: Bytes) -> Bytes:

@@ -32,7 +32,7 @@ from engine.models import Model, save_model
 
 SEED = 3
 MASKED_SETS = ("drishti", "idrid")
-VIEWS, STEPS, BATCH = 6000, 2000, 24
+VIEWS, STEPS, BATCH = 8000, 3000, 24
 VESSEL_DEPTH = 8
 
 
@@ -61,19 +61,20 @@ def fit_vessel_classifier(examples: Sequence[Example]) -> NeighborVotes:
     return tabulate_votes(np.concatenate(samples), np.concatenate(labels), VESSEL_DEPTH)
 
 
-def fit_network(examples: Sequence[Example], vessels: NeighborVotes) -> Model:
+def fit_network(examples: Sequence[Example], vessels: NeighborVotes, effort: float = 1) -> Model:
+    """`effort` is the share of the usual views and steps."""
     random = np.random.default_rng(SEED)
-    views = [_view(random, examples[i % len(examples)], vessels) for i in range(VIEWS)]
+    views = [_view(random, examples[i % len(examples)], vessels) for i in range(round(effort * VIEWS))]
 
     def draw() -> Batch:
-        chosen = [views[i] for i in random.integers(VIEWS, size=BATCH)]
+        chosen = [views[i] for i in random.integers(len(views), size=BATCH)]
         axes = tuple(axis for axis in (1, 2) if random.random() < 0.5)
         return tuple(
             np.ascontiguousarray(np.flip(np.stack(part), axes)) for part in zip(*chosen, strict=True)
         )
 
     trainee = Trainee(LAYERS, views[0][0].shape[-1], SEED)
-    trainee.fit("Disc outline", draw, _loss, STEPS, rate=0.01)
+    trainee.fit("Disc outline", draw, _loss, round(effort * STEPS), rate=0.01)
     return trainee.export()
 
 
