@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from engine.appraisal import Measurements, judge, measure
 from engine.arrays import Bytes
@@ -26,6 +27,8 @@ MOST_ENLARGED = 1.25
 """A field that would be enlarged more than this from a reduced decoding is decoded again in full."""
 
 cv2.setNumThreads(1)  # photographs are spread over the cores, not the steps of one
+# Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages for each image.
+np.empty(30 << 20, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ JPEG_REDUCTIONS = {
     4: cv2.IMREAD_REDUCED_COLOR_4,
     2: cv2.IMREAD_REDUCED_COLOR_2,
 }
-LEAST_LONG_SIDE = 500
+LEAST_LONG_SIDE = 470
 LEAST_SHORT_SIDE = 340
 """A reduced photograph stays about as large as the working image, whose field may be cut above and below."""
 

@@ -3,7 +3,6 @@
 A small network reads brightness together with the vessels' convergence, since glare and dirt outshine the disc.
 """
 
-import functools
 from dataclasses import dataclass
 
 import cv2
@@ -14,8 +13,7 @@ from engine.capture.photograph import Side
 from engine.disc.shape import Circle
 from engine.field.geometry import SIZE, Field
 from engine.kernels import kernel
-from engine.models import load_model
-from engine.network.inference import Layer, Network
+from engine.network.inference import Layer, saved_network
 
 THUMBNAIL = SIZE // 4
 CELL = 16
@@ -49,18 +47,16 @@ class Overview:
     side: Side
     retina: float
     """Log odds that the picture shows a retina."""
-    confidence: float
-    """The chance that the disc is where the network looked, whether or not that sufficed."""
-
-
-@functools.cache
-def _network() -> Network:
-    return Network(LAYERS, load_model("locator"), THUMBNAIL)
 
 
 def locate_disc(field: Field, vessel_image: Bytes) -> Overview:
-    inputs = network_inputs(thumbnail(field.image, vessel_image, field.mask))
-    return read_outputs(_network()(inputs), field.mask[CELL // 2 :: CELL, CELL // 2 :: CELL])
+    return survey(thumbnail(field.image, vessel_image, field.mask))
+
+
+def survey(small: Bytes) -> Overview:
+    step = CELL * THUMBNAIL // SIZE
+    outputs = saved_network("locator", LAYERS, THUMBNAIL)(network_inputs(small))
+    return _read_outputs(outputs, small[step // 2 :: step, step // 2 :: step, 3])
 
 
 def thumbnail(image: Bytes, vessel_image: Bytes, mask: Bytes) -> Bytes:
@@ -92,7 +88,7 @@ def network_inputs(small: Bytes) -> Floats:
     return inputs
 
 
-def read_outputs(outputs: Floats, inside: Bytes) -> Overview:
+def _read_outputs(outputs: Floats, inside: Bytes) -> Overview:
     here = outputs[..., HERE]
     row, column = np.unravel_index(here.argmax(), here.shape)
     peak = max(float(here[row, column]), 0.0)
@@ -112,5 +108,4 @@ def read_outputs(outputs: Floats, inside: Bytes) -> Overview:
         disc=Circle(float(x), float(y), float(radius)) if found else None,
         side=(Side.RIGHT if mean[RIGHT_EYE] > 0 else Side.LEFT) if sided else Side.UNKNOWN,
         retina=cv2.mean(outputs[..., RETINA], inside)[0],
-        confidence=float(confidence),
     )

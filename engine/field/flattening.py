@@ -38,7 +38,7 @@ def flatten(image: Bytes, mask: Bytes) -> Flattened:
     """Flatten a BGR image whose sides are multiples of CELL."""
     gray = np.empty(mask.shape, np.float32)
     _mix_gray(image.reshape(-1), mask.reshape(-1), gray.reshape(-1))
-    coverage = _cell_means(mask.astype(np.float32)) / np.float32(255)
+    coverage = _cell_means(mask) / np.float32(255)
     lighting = _smooth(_cell_means(gray), coverage, LIGHTING_BLUR)
     detail = _enlarge(lighting)
     distance = np.empty_like(gray)
@@ -68,14 +68,14 @@ def _mix_gray(colors: Bytes, mask: Bytes, gray: Floats) -> None:
 
 
 @kernel
-def _cell_means(values: Floats) -> Floats:
+def _cell_means(values: Floats | Bytes) -> Floats:
     height, width = values.shape
     means = np.zeros((height // CELL, width // CELL), np.float32)
     for row in range(len(means)):
         sums = np.zeros(width, np.float32)
         for y in range(row * CELL, (row + 1) * CELL):
             for x in range(width):
-                sums[x] += values[y, x]
+                sums[x] += np.float32(values[y, x])
         for x in range(width):
             means[row, x // CELL] += sums[x] / np.float32(CELL * CELL)
     return means

@@ -1,15 +1,12 @@
 """The vessel image: dark vessels on white, whatever the photograph's lighting, haze and dirt."""
 
-import functools
-
 import numpy as np
 
 from engine.arrays import Bytes, Floats
 from engine.field.flattening import Flattened, flatten
 from engine.field.geometry import SIZE, Field
 from engine.kernels import kernel
-from engine.models import load_model
-from engine.network.inference import Layer, Network
+from engine.network.inference import Layer, saved_network
 
 BLOCK = 4
 """The network works on blocks of this many pixels a side. Its last layer has a channel for each pixel of a block."""
@@ -29,15 +26,10 @@ SURE = 8.0
 """Log odds beyond which a pixel is black or white."""
 
 
-@functools.cache
-def _network() -> Network:
-    return Network(LAYERS, load_model("vessels"), SIZE, round_field=True)
-
-
 def vessel_image(field: Field, flattened: Flattened | None = None) -> Bytes:
     """255 × the chance that each working pixel is not a vessel."""
     flattened = flattened or flatten(field.image, field.mask)
-    blocks = _to_gray(_network()(flattened.detail))
+    blocks = _to_gray(saved_network("vessels", LAYERS, SIZE, round_field=True)(flattened.detail))
     # One row of a block is one 32-bit word, so the blocks unfold with a copy of words.
     rows = blocks.view(np.uint32).transpose(0, 2, 1)
     return np.ascontiguousarray(rows).view(np.uint8).reshape(SIZE, SIZE) | ~field.mask

@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,16 +30,28 @@ def _cache_folder(stage: Path) -> str:
     return str(Path(root) / digest.hexdigest()[:16])
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba imports its whole compiler, and scipy, before loading machine code that needs only the runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a serial loop that releases the GIL, and keep the machine code in the user's cache folder.
 
-    A kernel may use kernels and constants from its own folder and from this one, and no others.
+    A kernel may use kernels and constants from its own folder and from this one, and no others. It may not call BLAS.
     """
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)
     try:
-        compile_lazily = numba.njit(nogil=True, cache=True, fastmath=FAST_MATH, error_model="numpy")
-        return cast(Function, compile_lazily(function))
+        compiled = numba.njit(nogil=True, fastmath=FAST_MATH, error_model="numpy", no_cfunc_wrapper=True)(
+            function
+        )
+        compiled._cache = _QuickCache(function)
+        return cast(Function, compiled)
     finally:
         config.CACHE_DIR = previous
 

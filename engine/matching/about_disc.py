@@ -9,8 +9,8 @@ from engine.arrays import Bytes
 from engine.kernels import kernel, subkernel
 from engine.kernels.lanes import load_word
 from engine.matching.maps import BORDER, COARSE, COARSE_SIDE, bearing_of
-from engine.matching.proposals import LARGEST_SCALE, SMALLEST_SCALE, Proposals, offer, squared
-from engine.matching.samples import DIRECTIONS, Samples, direction_of, place_of
+from engine.matching.proposals import LARGEST_SCALE, Proposals, offer, samples_between
+from engine.matching.samples import COSINES, SINES, Samples, direction_of, place_of
 
 Words = NDArray[np.uint64]
 
@@ -19,10 +19,14 @@ VOTERS = 80
 INNER, OUTER = 15, 150
 """Their distance from the disc's center in the probe, in pixels. Farther out, a step of turn moves them too far."""
 TURNS = 9
-"""Steps of π / DIRECTIONS (2.8°) each way."""
+"""Steps of direction (2.8°) each way."""
 SCALE_STEP = 0.07
+SCALES = int(math.log(LARGEST_SCALE) / SCALE_STEP)
+UNDERSTATED = 1.9
+"""Outlines lean toward the usual size, so a clear difference in size may stand for up to this many times more."""
 SHIFTS = 8
 """Coarse cells on each side of the square of shifts. A row of them fills a 64-bit word."""
+SQUARE = SHIFTS * SHIFTS
 
 
 @subkernel
@@ -49,43 +53,43 @@ def _vote(
 
 
 @subkernel
-def _choose_voters(samples: Samples, anchor: complex, scale: float, voters: Samples) -> int:
-    count = 0
-    for sample in samples:
-        x, y = place_of(sample)
-        if INNER**2 < squared(complex(x, y) - anchor) * scale**2 < OUTER**2:
-            voters[count] = sample
-            count += 1
-            if count == len(voters):
-                break
-    return count
+def _try_turns(
+    coarse: Bytes, voters: Samples, anchor: complex, target: complex, scale: float, rows: Words, votes: Bytes,
+    proposals: Proposals,
+) -> None:  # fmt: skip
+    """Offer the best shift at each turn. `votes` is `rows`, seen as bytes."""
+    least = 0.0
+    for turn in range(-TURNS, TURNS + 1):
+        factor = complex(scale * COSINES[abs(turn)], math.copysign(scale * SINES[abs(turn)], turn))
+        _vote(coarse, voters, anchor, target, factor, turn, rows)
+        best, total = 0, 0
+        for i in range(SQUARE):
+            best, total = max(best, votes[i] * SQUARE + i), total + votes[i]
+        merit = (best // SQUARE - total / SQUARE) / math.sqrt(total / SQUARE + 20)
+        if merit > least:
+            shift = complex(best % SHIFTS - SHIFTS // 2, best % SQUARE // SHIFTS - SHIFTS // 2) * COARSE
+            least = offer(proposals, merit, anchor, target + shift, factor)
 
 
 @kernel
 def propose_about_disc(
-    coarse: Bytes, samples: Samples, anchor: complex, target: complex, size_ratio: float, proposals: Proposals
-) -> None:
+    coarse: Bytes, samples: Samples, anchor: complex, target: complex, size_ratio: float, doubt: int,
+    proposals: Proposals,
+) -> None:  # fmt: skip
     """`anchor` and `target` are the discs' centers in the reference and the probe.
 
     Scale 1, for the same camera, is always tried, and so are the scales nearest to the ratio of the discs' sizes.
+    `doubt` adds that many rings of squares of shifts around the first: at most one for another camera.
     """
     voters, rows = np.empty(VOTERS, np.uint32), np.empty(SHIFTS, np.uint64)
     votes = rows.view(np.uint8)
     hinted = math.log(size_ratio) / SCALE_STEP
-    for step in range(
-        int(math.log(SMALLEST_SCALE) / SCALE_STEP), int(math.log(LARGEST_SCALE) / SCALE_STEP) + 1
-    ):
-        if step != 0 and abs(step - hinted) > 1.5:
-            continue
-        scale = math.exp(step * SCALE_STEP)
-        count = _choose_voters(samples, anchor, scale, voters)
-        for turn in range(-TURNS, TURNS + 1):
-            angle = turn * math.pi / DIRECTIONS
-            factor = complex(scale * math.cos(angle), scale * math.sin(angle))
-            _vote(coarse, voters[:count], anchor, target, factor, turn, rows)
-            best, total = 0, 0
-            for i in range(SHIFTS * SHIFTS):
-                best, total = max(best, votes[i] * 64 + i), total + votes[i]
-            shift = complex(best % SHIFTS - SHIFTS // 2, best % 64 // SHIFTS - SHIFTS // 2) * COARSE
-            merit = (best // 64 - total / 64) / math.sqrt(total / 64 + 20)
-            offer(proposals, merit, anchor, target + shift, factor)
+    farthest = hinted * UNDERSTATED if abs(hinted) > 2 else hinted
+    for step in range(-SCALES, SCALES + 1):
+        if step == 0 or min(hinted, farthest) - 1 < step < max(hinted, farthest) + 1:
+            scale, rings = math.exp(step * SCALE_STEP), min(doubt, 1) if step else doubt
+            count = samples_between(samples, anchor, INNER / scale, OUTER / scale, voters)
+            for down in range(-rings, rings + 1):
+                for right in range(-rings, rings + 1):
+                    middle = target + complex(right, down) * (SHIFTS * COARSE)
+                    _try_turns(coarse, voters[:count], anchor, middle, scale, rows, votes, proposals)

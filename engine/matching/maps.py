@@ -16,29 +16,42 @@ COARSE, BORDER, BEARINGS = 4, 16, 8
 COARSE_SIDE = SIZE // COARSE + 2 * BORDER
 NONE = 0
 
+STAMP = 2 * FINE_REACH + 1
+QUARTERS = 4 * FINE
+"""The places that a sample can take along a cell's side."""
+_ACROSS = (np.arange(STAMP) - FINE_REACH + 0.5) * FINE - np.arange(QUARTERS)[:, None] / 4
+CLOSENESS = (1024 - 8 * (_ACROSS[:, None, :, None] ** 2 + _ACROSS[None, :, None, :] ** 2)).astype(
+    np.uint32
+) << 16
+"""By a sample's quarter down and right in its cell, then row and column: larger for the cells nearer to it."""
+
 
 @kernel
 def nearest_map(samples: Samples) -> Nearest:
-    """For each cell, the nearest sample within reach, or NONE."""
-    side = SIZE // FINE
-    nearest = np.zeros((side, side), np.uint32)
-    gaps = np.zeros((side, side), np.uint8)
-    for sample in samples:
-        x, y = place_of(sample)
-        column, row = int(x / FINE), int(y / FINE)
-        for v in range(max(0, row - FINE_REACH), min(side, row + FINE_REACH + 1)):
-            down = ((v + 0.5) * FINE - y) ** 2
-            for u in range(max(0, column - FINE_REACH), min(side, column + FINE_REACH + 1)):
-                closeness = np.uint8(255 - 2 * (down + ((u + 0.5) * FINE - x) ** 2))
-                nearer = closeness > gaps[v, u]
-                nearest[v, u] = sample if nearer else nearest[v, u]
-                gaps[v, u] = max(closeness, gaps[v, u])
-    return nearest
+    """For each cell, the nearest sample within reach, or NONE. The map has FINE_REACH cells to spare all round."""
+    side = SIZE // FINE + 2 * FINE_REACH
+    nearest, numbered = np.zeros(side * side, np.uint32), np.zeros(len(samples) + 1, np.uint32)
+    for i in range(len(samples)):
+        numbered[i + 1] = samples[i]
+        x, y = place_of(samples[i])
+        column, right = divmod(int(4 * x), QUARTERS)
+        row, down = divmod(int(4 * y), QUARTERS)
+        for v in range(STAMP):
+            for u in range(STAMP):
+                at = np.uint64((row + v) * side + column + u)
+                nearest[at] = max(nearest[at], np.uint32(CLOSENESS[down, right, v, u] + i + 1))
+    for cell in range(len(nearest)):
+        nearest[cell] = numbered[np.uint16(nearest[cell])]
+    return nearest.reshape(side, side)
 
 
 @subkernel
 def nearest_sample(nearest: Nearest, x: float, y: float) -> int:
-    return int(nearest[int(y / FINE), int(x / FINE)]) if 0 <= x < SIZE and 0 <= y < SIZE else NONE
+    return (
+        int(nearest[int(y / FINE) + FINE_REACH, int(x / FINE) + FINE_REACH])
+        if 0 <= x < SIZE and 0 <= y < SIZE
+        else NONE
+    )
 
 
 @subkernel

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels import subkernel
+from engine.matching.samples import Samples, place_of
 
 LARGEST_TURN = math.radians(30)
-SMALLEST_SCALE, LARGEST_SCALE = 0.5, 2.0
+SMALLEST_SCALE, LARGEST_SCALE = 0.52, 1.92
 
 PROPOSAL = np.dtype([("merit", "f8"), ("anchor", "c16"), ("target", "c16"), ("factor", "c16")])
 """Takes the point z = x + iy of the reference to target + factor × (z − anchor). It holds best near the anchor."""
@@ -17,8 +18,11 @@ Proposals = NDArray[Any]
 
 
 @subkernel
-def offer(proposals: Proposals, merit: float, anchor: complex, target: complex, factor: complex) -> None:
-    """Keep a proposal in place of a worse one that says the same, or else of the worst."""
+def offer(proposals: Proposals, merit: float, anchor: complex, target: complex, factor: complex) -> float:
+    """Keep a proposal in place of a worse one that says the same, or else of the worst.
+
+    Returns the merit that the next one must beat.
+    """
     slot = 0
     for i in range(len(proposals)):
         kept = proposals[i]
@@ -31,8 +35,33 @@ def offer(proposals: Proposals, merit: float, anchor: complex, target: complex, 
     kept = proposals[slot]
     if merit > kept.merit:
         kept.merit, kept.anchor, kept.target, kept.factor = merit, anchor, target, factor
+    for i in range(len(proposals)):
+        merit = min(merit, proposals[i].merit)
+    return max(merit, 0.0)
 
 
 @subkernel
 def squared(z: complex) -> float:
     return z.real * z.real + z.imag * z.imag
+
+
+@subkernel
+def is_plausible(factor: complex) -> bool:
+    """Whether two cameras could differ by this turn and scale."""
+    size = squared(factor)
+    upright = abs(factor.imag) < math.tan(LARGEST_TURN) * factor.real
+    return upright & (size > SMALLEST_SCALE**2) & (size < LARGEST_SCALE**2)
+
+
+@subkernel
+def samples_between(samples: Samples, center: complex, inner: float, outer: float, chosen: Samples) -> int:
+    """Fill `chosen` with the first samples in a ring about `center`, and return how many there were."""
+    count = 0
+    for sample in samples:
+        x, y = place_of(sample)
+        gap = squared(complex(x, y) - center)
+        chosen[count] = sample
+        count += (gap > inner * inner) & (gap < outer * outer)
+        if count == len(chosen):
+            break
+    return count

@@ -43,14 +43,10 @@ def _grain(gray: Floats) -> Floats:
     return grain
 
 
-def likeness(first: bytes, second: bytes) -> tuple[float, float]:
-    """The share of the grain that agrees, and the correlation of the lighting."""
+def is_replay(first: bytes, second: bytes) -> bool:
     differing = (int.from_bytes(first[:_GRAIN_BYTES]) ^ int.from_bytes(second[:_GRAIN_BYTES])).bit_count()
+    if 1 - differing / SPOTS**2 < SAME_GRAIN:
+        return False
     a, b = (np.frombuffer(each, "<f2", offset=_GRAIN_BYTES).astype(float) for each in (first, second))
     a, b = a - a.mean(), b - b.mean()
-    return 1 - differing / SPOTS**2, float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9))
-
-
-def is_replay(first: bytes, second: bytes) -> bool:
-    grain, lighting = likeness(first, second)
-    return grain >= SAME_GRAIN and lighting >= SAME_LIGHTING
+    return bool(a @ b >= SAME_LIGHTING * np.linalg.norm(a) * np.linalg.norm(b))

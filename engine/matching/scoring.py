@@ -19,12 +19,24 @@ from engine.matching.samples import (
     place_of,
     strength_of,
 )
-from engine.matching.warp import MIDDLE, RADIUS, Warp, partner, turn_of, warped
+from engine.matching.warp import MIDDLE, RADIUS, SAME_WAY, Warp, partner, turn_of, warped
 
-TOLERANCE = 2.0
-"""Pixels across the vessel at which agreement has fallen to nothing."""
+TIGHT, LOOSE = 1.2, 2.5
+"""Pixels across the vessel at which agreement has fallen to nothing: for the score, and for rough alignments."""
+ALONG = 4.0
+"""Pixels between samples."""
 ASIDE = 7.0
 """Chance is the agreement that a sample would find this many pixels to the side."""
+CHANCE_WEIGHT = 3
+"""The search and the fit pick the luckiest alignment, which finds about this many times the plain chance."""
+LEAST_SHARED = 60
+"""Added to the shared length, in samples, so that a small overlap cannot score high."""
+USUAL_BENDS = np.array([np.inf, np.inf, 8.0, 12.0, 4.0, 2.0])
+BEND_COST = 0.08
+"""A real change of gaze bends the warp's terms by about these pixels. Each such step costs this share of the score."""
+UNMOVED, CAMERA_SHARE = 3.0, 0.3
+"""Marks on the lens agree when the warp moves nothing by more than UNMOVED pixels. Then this share of the shared
+length counts as chance too: a still eye agrees along far more of it."""
 
 
 @subkernel
@@ -34,14 +46,15 @@ def shows(visible: Mask, place: complex) -> bool:
 
 
 @subkernel
-def agreement(nearest: Nearest, moved: complex, direction: int, tolerance: float) -> float:
+def agreement(nearest: Nearest, moved: complex, direction: int, strength: float, tolerance: float) -> float:
     """From 0 to 1: how surely the probe has a vessel at this place that runs this way."""
     other, across = partner(nearest, moved, direction)
-    if other == NONE:
+    if other == NONE or abs(across) >= tolerance:
         return 0.0
     x, y = place_of(other)
-    near = squared(complex(x, y) - moved) < 4**2
-    return float(near * strength_of(other) * max(0.0, 1 - (across / tolerance) ** 2))
+    turned = (direction_of(other) - direction + DIRECTIONS // 2) % DIRECTIONS - DIRECTIONS // 2
+    fit = (1 - (across / tolerance) ** 2) * (1 - (turned / (SAME_WAY + 1)) ** 2)
+    return float((squared(complex(x, y) - moved) < ALONG**2) * fit * math.sqrt(strength * strength_of(other)))
 
 
 @subkernel
@@ -49,34 +62,36 @@ def tally(
     nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, tolerance: float
 ) -> tuple[float, float, float]:
     """Over the samples that the probe shows: their agreement, that expected by chance, and their strength."""
-    found, chance, strength, turn, side = 0.0, 0.0, 0.0, turn_of(warp), ASIDE
+    found, chance, length, turn, side = 0.0, 0.0, 0.0, turn_of(warp), ASIDE
     for sample in samples:
         x, y = place_of(sample)
-        moved = warped(warp, complex(x, y))
+        moved, strength = warped(warp, complex(x, y)), strength_of(sample)
         if shows(visible, moved):
             way, side = (direction_of(sample) + turn) & (DIRECTIONS - 1), -side
             beside = moved + complex(-SINES[way] * side, COSINES[way] * side)
-            found += strength_of(sample) * agreement(nearest, moved, way, tolerance)
-            chance += strength_of(sample) * agreement(nearest, beside, way, tolerance)
-            strength += strength_of(sample) ** 2
-    return found, chance, strength
+            found += agreement(nearest, moved, way, strength, tolerance)
+            chance += agreement(nearest, beside, way, strength, tolerance)
+            length += strength
+    # A shrunken reference has more samples on each stretch of vessel, and they are no more evidence.
+    crowding = min(1.0, math.sqrt(squared(warp[1])) / RADIUS)
+    return found * crowding, chance * crowding, length * crowding
 
 
 @subkernel
-def shown_strength(probe: Samples, visible: Mask, warp: Warp) -> float:
+def _shown_length(probe: Samples, visible: Mask, warp: Warp) -> float:
     """The strength of the probe's samples that the reference shows."""
-    inverse, strength = warp[1].conjugate() * (RADIUS / squared(warp[1])), 0.0
+    inverse, length = warp[1].conjugate() * (RADIUS / squared(warp[1])), 0.0
     for sample in probe:
         x, y = place_of(sample)
-        strength += strength_of(sample) ** 2 * shows(visible, MIDDLE + (complex(x, y) - warp[0]) * inverse)
-    return strength
+        length += strength_of(sample) * shows(visible, MIDDLE + (complex(x, y) - warp[0]) * inverse)
+    return length * min(1.0, math.sqrt(squared(inverse)))
 
 
 @subkernel
 def promise(nearest: Nearest, visible: Mask, samples: Samples, warp: Warp) -> float:
     """How well a rough alignment does on a few samples."""
-    found, chance, strength = tally(nearest, visible, samples, warp, 2.5)
-    return (found - chance) / math.sqrt(chance + 0.05 * strength + 3)
+    found, chance, length = tally(nearest, visible, samples, warp, LOOSE)
+    return (found - chance) / math.sqrt(chance + 0.05 * length + 3)
 
 
 @subkernel
@@ -88,9 +103,15 @@ def final_score(
     reference_visible: Mask,
     warp: Warp,
 ) -> float:
-    found, chance, strength = tally(nearest, probe_visible, reference, warp, 1.0)
-    shared = math.sqrt(strength * shown_strength(probe, reference_visible, warp))
-    return max(0.0, (found - 2 * chance) / math.sqrt(shared + 20))
+    """(agreement − chance) / √(shared length), less what the alignment had to bend."""
+    found, chance, length = tally(nearest, probe_visible, reference, warp, TIGHT)
+    shared = math.sqrt(length * _shown_length(probe, reference_visible, warp))
+    unmoved = max(squared(warp[0] - MIDDLE), squared(warp[1] - RADIUS)) < UNMOVED**2
+    evidence = found - CHANCE_WEIGHT * chance - unmoved * CAMERA_SHARE * shared
+    bend = 0.0
+    for term in range(len(warp)):
+        bend += squared(warp[term]) / USUAL_BENDS[term] ** 2
+    return evidence / math.sqrt(shared + LEAST_SHARED) * math.exp(-BEND_COST * math.sqrt(bend))
 
 
 @kernel
@@ -99,6 +120,6 @@ def agreeing_samples(nearest: Nearest, samples: Samples, warp: Warp) -> Mask:
     for i in range(len(samples)):
         x, y = place_of(samples[i])
         agrees[i] = (
-            agreement(nearest, warped(warp, complex(x, y)), direction_of(samples[i]) + turn, TOLERANCE) > 0
+            agreement(nearest, warped(warp, complex(x, y)), direction_of(samples[i]) + turn, 1.0, LOOSE) > 0
         )
     return agrees

@@ -4,6 +4,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from engine.arrays import Bytes, Floats, Mask
@@ -21,9 +22,11 @@ from engine.matching.samples import (
 )
 from engine.tracing.graph import Trace
 
-MOST_SAMPLES, MOST_BRANCHES = 1700, 70
+MOST_SAMPLES, MOST_BRANCHES = 1620, 140
 """These keep a template, with its projection and fingerprint, within 8 KB."""
 CELLS = SIZE // VISIBLE_CELL
+NEARBY, LEAST_VESSEL = 1.5, 0.6
+"""A cell is visible if the cells within about NEARBY of it average this many clear traced points."""
 
 _MAGIC = b"RID1"
 _HEADER = struct.Struct("<4sHH3f")
@@ -41,7 +44,7 @@ class Template:
     """(m, 2) branch points (x, y), the highest rank first."""
     disc: Circle | None
     visible: Mask
-    """CELLS × CELLS: where the photograph showed the retina."""
+    """CELLS × CELLS: where the photograph showed vessels."""
 
     @property
     def points(self) -> Floats:
@@ -99,7 +102,17 @@ def make_template(trace: Trace, disc: Circle | None, mask: Bytes) -> Template:
         pack(trace.points[kept], trace.directions[kept], trace.strengths[kept]),
         np.round(trace.branches[:MOST_BRANCHES] * 4).clip(0, 4 * SIZE - 1) / np.float32(4),
         Circle(*np.array([disc.x, disc.y, disc.radius], np.float32).tolist()) if disc else None,
-        mask[VISIBLE_CELL // 2 :: VISIBLE_CELL, VISIBLE_CELL // 2 :: VISIBLE_CELL] > 0,
+        _visible(trace, mask),
+    )
+
+
+def _visible(trace: Trace, mask: Bytes) -> Mask:
+    """The field, less the parts where shadow or haze left no vessel nearby: a miss there says nothing."""
+    column, row = (trace.points / VISIBLE_CELL).astype(np.intp).clip(0, CELLS - 1).T
+    found = np.bincount(row * CELLS + column, trace.strengths**2, CELLS * CELLS).astype(np.float32)
+    nearby = cv2.GaussianBlur(found.reshape(CELLS, CELLS), (0, 0), NEARBY)
+    return (nearby > LEAST_VESSEL) & (
+        mask[VISIBLE_CELL // 2 :: VISIBLE_CELL, VISIBLE_CELL // 2 :: VISIBLE_CELL] > 0
     )
 
 

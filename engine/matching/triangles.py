@@ -12,17 +12,19 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats
 from engine.kernels import kernel, subkernel
-from engine.matching.proposals import LARGEST_SCALE, LARGEST_TURN, SMALLEST_SCALE, Proposals, offer, squared
-from engine.matching.samples import SIZE
+from engine.matching.maps import BORDER, COARSE, COARSE_SIDE, bearing_of
+from engine.matching.proposals import Proposals, is_plausible, offer, samples_between, squared
+from engine.matching.samples import DIRECTIONS, Samples, direction_of, place_of
 
-APEXES, NEIGHBORS = 48, 5
+NEIGHBORS = 5
 NEAREST_NEIGHBOR = 18
 """Pixels. A shorter side says too little about turn and scale."""
 SHAPES = 14
 """Bins for each of the two features."""
-BUCKET = 16
-CELL = 4
-"""Pixels for each cell of the map of branch points."""
+BUCKET = 64
+WITNESSES, WITNESS_REACH, WITNESS_POOL = 24, 85, 400
+"""A match of triangles is tested on this many centerline samples, within this many pixels of the apex, which are
+drawn from the first so many of the template."""
 
 TRIANGLE = np.dtype([("apex", "c16"), ("side", "c16"), ("inner", "f8"), ("outer", "f8")])
 """`side` leads from the apex to the farther corner. `inner` and `outer` are the inner and outer products of the
@@ -33,8 +35,8 @@ Buckets = NDArray[np.int16]
 
 @kernel
 def triangles_of(branches: Floats) -> Triangles:
-    """Each of the highest ranked branches, with every two of its nearest neighbors among them."""
-    count = min(len(branches), APEXES)
+    """Each branch, with every two of its nearest neighbors."""
+    count = len(branches)
     triangles = np.empty(count * NEIGHBORS * (NEIGHBORS - 1) // 2, TRIANGLE)
     sides = np.empty(NEIGHBORS + 1, np.complex128)
     made = 0
@@ -62,8 +64,8 @@ def _shape_bin(product: float) -> int:
 
 
 @kernel
-def index_triangles(triangles: Triangles, branches: Floats) -> tuple[Buckets, Bytes]:
-    """The triangles near each shape (a count, then their numbers), and a map of the cells near a branch point."""
+def index_triangles(triangles: Triangles) -> Buckets:
+    """For each shape, a count and then the numbers of the triangles near it."""
     buckets = np.zeros((SHAPES, SHAPES, BUCKET), np.int16)
     for i in range(len(triangles)):
         inner, outer, slack = triangles[i].inner, triangles[i].outer, 1 / SHAPES
@@ -72,46 +74,45 @@ def index_triangles(triangles: Triangles, branches: Floats) -> tuple[Buckets, By
                 if buckets[row, column, 0] < BUCKET - 1:
                     buckets[row, column, 0] += 1
                     buckets[row, column, buckets[row, column, 0]] = i
-    near = np.zeros((SIZE // CELL, SIZE // CELL), np.uint8)
-    for i in range(len(branches)):
-        column, row = int(branches[i, 0] / CELL), int(branches[i, 1] / CELL)
-        for v in range(max(0, row - 1), min(len(near), row + 2)):
-            for u in range(max(0, column - 1), min(len(near), column + 2)):
-                near[v, u] = 1
-    return buckets, near
+    return buckets
 
 
 @subkernel
-def _branches_met(near: Bytes, branches: Floats, anchor: complex, target: complex, factor: complex) -> int:
-    met = 0
-    for i in range(min(len(branches), APEXES)):
-        moved = target + factor * (complex(branches[i, 0], branches[i, 1]) - anchor)
-        if 0 <= moved.real < SIZE and 0 <= moved.imag < SIZE:
-            met += near[int(moved.imag / CELL), int(moved.real / CELL)]
-    return met
+def _support(coarse: Bytes, witnesses: Samples, anchor: complex, target: complex, factor: complex) -> int:
+    support, turn = 0, int(factor.imag / factor.real * 0.95 * DIRECTIONS / math.pi)
+    for sample in witnesses:
+        x, y = place_of(sample)
+        moved = (target + factor * (complex(x, y) - anchor)) * (1 / COARSE)
+        column, row = int(moved.real + BORDER), int(moved.imag + BORDER)
+        if 0 <= column < COARSE_SIDE and 0 <= row < COARSE_SIDE:
+            support += coarse[bearing_of(direction_of(sample) + turn), row, column]
+    return support
 
 
 @kernel
 def propose_by_triangles(
     known: Triangles,
     buckets: Buckets,
-    near: Bytes,
+    coarse: Bytes,
     triangles: Triangles,
-    branches: Floats,
+    samples: Samples,
     proposals: Proposals,
 ) -> None:
-    """Lay each of the reference's `triangles` on the probe's `known` ones of its shape, and count who else meets."""
+    """Lay each of the reference's `triangles` on the probe's `known` ones of its shape, and test the vessels nearby."""
+    witnesses, count, least = np.empty(WITNESSES, np.uint32), 0, 0.0
     for i in range(len(triangles)):
         ours = triangles[i]
+        if i == 0 or ours.apex != triangles[i - 1].apex:
+            count = samples_between(samples[:WITNESS_POOL], ours.apex, 10.0, float(WITNESS_REACH), witnesses)
         row, column = _shape_bin(ours.inner), _shape_bin(ours.outer)
         inverse = ours.side.conjugate() * (1 / squared(ours.side))
         for entry in range(buckets[row, column, 0]):
             theirs = known[buckets[row, column, entry + 1]]
             factor = theirs.side * inverse
-            if (
-                abs(factor.imag) < math.tan(LARGEST_TURN) * factor.real
-                and SMALLEST_SCALE**2 < squared(factor) < LARGEST_SCALE**2
-                and abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES
+            if is_plausible(factor) & (
+                abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES
             ):
-                met = _branches_met(near, branches, ours.apex, theirs.apex, factor)
-                offer(proposals, met - 2.0, ours.apex, theirs.apex, factor)
+                support = _support(coarse, witnesses[:count], ours.apex, theirs.apex, factor)
+                merit = (support - 0.7 * count) * math.sqrt(math.sqrt(min(1.0, squared(factor))))
+                if merit > least:
+                    least = offer(proposals, merit, ours.apex, theirs.apex, factor)

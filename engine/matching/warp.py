@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from engine.arrays import Doubles
 from engine.kernels import subkernel
 from engine.matching.maps import NONE, Nearest, nearest_sample
-from engine.matching.proposals import squared
 from engine.matching.samples import (
     COSINES,
     DIRECTIONS,
@@ -54,7 +53,7 @@ def warped(warp: Warp, place: Any) -> Any:
 @subkernel
 def turn_of(warp: Warp) -> int:
     """In steps of direction."""
-    return int(math.floor(math.atan2(warp[1].imag, warp[1].real) * DIRECTIONS / math.pi + 0.5))
+    return round(math.atan2(warp[1].imag, warp[1].real) * DIRECTIONS / math.pi)
 
 
 @subkernel
@@ -83,10 +82,9 @@ def _solve(system: Doubles, size: int) -> None:
 
 @subkernel
 def improve(
-    nearest: Nearest, samples: Samples, warp: Warp, terms: int, anchor: complex, reach: float, slack: float,
-    system: Doubles,
-) -> None:  # fmt: skip
-    """One robust least-squares step that draws the samples within `reach` of `anchor` onto the probe's lines.
+    nearest: Nearest, samples: Samples, warp: Warp, terms: int, slack: float, system: Doubles
+) -> None:
+    """One robust least-squares step that draws the samples onto the probe's lines.
 
     A sample more than `slack` pixels off has no say. The last row of `system` is scratch.
     """
@@ -96,8 +94,6 @@ def improve(
             system[row, column] = 0.0
     for sample in samples:
         x, y = place_of(sample)
-        if squared(complex(x, y) - anchor) > reach * reach:
-            continue
         other, across = partner(nearest, warped(warp, complex(x, y)), direction_of(sample) + turn)
         if other == NONE or abs(across) >= slack:
             continue
@@ -109,17 +105,17 @@ def improve(
         for term in range(terms):
             slope = normal * conjugates[term]
             system[last, 2 * term], system[last, 2 * term + 1] = slope.real, slope.imag
-        system[last, size] = across
         for row in range(size):
             scaled = weight * system[last, row]
-            for column in range(row, size + 1):
+            for column in range(row + 1):
                 system[row, column] += scaled * system[last, column]
+            system[row, size] += scaled * across
     for row in range(size):
         coefficient = warp[row // 2].imag if row % 2 else warp[row // 2].real
         system[row, row] += DAMPING + STIFFNESS[row // 2]
         system[row, size] -= STIFFNESS[row // 2] * coefficient
         for column in range(row):
-            system[row, column] = system[column, row]
+            system[column, row] = system[row, column]
     _solve(system, size)
     for term in range(terms):
         warp[term] += complex(system[2 * term, size], system[2 * term + 1, size])

@@ -1,5 +1,6 @@
 """A network as a list of layers, and its forward pass."""
 
+import functools
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.lanes import LANES
-from engine.models import Model
+from engine.models import Model, load_model
 from engine.network.convolution import MARGIN, add_enlarged, convolve
 
 CACHE_LINE = 64
@@ -90,3 +91,8 @@ class Network(threading.local):
             if layer.joins is not None:
                 add_enlarged(target, self._outputs[layer.joins], source)
         return _interior(source)
+
+
+@functools.cache
+def saved_network(name: str, layers: tuple[Layer, ...], side: int, round_field: bool = False) -> Network:
+    return Network(layers, load_model(name), side, round_field)

@@ -15,18 +15,16 @@ from engine.tracing.ownership import (
 from engine.tracing.records import NOBODY, Records
 from engine.tracing.seeds import center_seed, gray_at, span_across
 from engine.tracing.splines import connection, heading
-from engine.tracing.window import FAINTEST, SMALLEST_HALF, cross_sections, half_side
+from engine.tracing.window import FAINTEST, GAP, SMALLEST_HALF, cross_sections, half_side
 
 FORWARD, STRAIGHT = 0.35, 0.85
 """Cosines of the sharpest turn in one step, and in a step across a gap."""
-GAP = 3
-"""Pixels by which a window grows to look past a break in the vessel."""
 CONNECTED = 0.2
 """Eq. 9's threshold."""
 SHORTEST = 9.0
 """Pixels. Anything shorter is a speck or a bulge."""
-ALONG_EDGE = 0.6
-"""A trace with more than this share of its points on a known edge is that edge."""
+ALONG_EDGE, SURELY_VESSEL = 4, 40
+"""A trace that stays on a known edge for this many points, lighter than this gray level, is that edge."""
 
 
 class Work(NamedTuple):
@@ -34,6 +32,8 @@ class Work(NamedTuple):
 
     image: Bytes
     owners: Owners
+    known_edges: Bytes
+    """1 near the field's rim and the disc's edge."""
     points: Records
     """The control points of all vessels, one vessel after another."""
     bounds: Indices
@@ -43,7 +43,7 @@ class Work(NamedTuple):
     pending: Records
     """A stack of cross sections seen beside the way, which start vessels of their own."""
     pending_count: Indices
-    edge: Doubles
+    edge: Indices
     sections: Records
 
 
@@ -83,7 +83,8 @@ def _connect(work: Work, vessel: int, last: int, count: int, dx: float, dy: floa
             if measure > best:
                 best = measure
                 _put(points, last + 1, u, v, points[last].width)
-                _put(work.joints, joint, u, v, width + 2 * points[last].width if width else 0.0)
+                size = width + points[last].width + min(width, points[last].width)
+                _put(work.joints, joint, u, v, size if width else 0.0)
     points[last + 1].window = 0
     return last + (best > CONNECTED)
 
@@ -125,6 +126,7 @@ def _run_out(image: Bytes, points: Records, last: int, dx: float, dy: float) -> 
 def _follow(work: Work, vessel: int, last: int, joint: int) -> int:
     """Extend a vessel beyond points[last] for as long as it goes, and return its new last point."""
     image, points, sections, first = work.image, work.points, work.sections, work.bounds[vessel - 1]
+    along_edge = 0
     while last < len(points) - 3:
         x, y = points[last].x, points[last].y
         dx, dy = heading(points, max(first, last - 1), last)
@@ -144,6 +146,10 @@ def _follow(work: Work, vessel: int, last: int, joint: int) -> int:
             return _connect(work, vessel, last, count, dx, dy, joint)
         if owner_at(work.owners, target.x + target.dx, target.y + target.dy) == vessel:
             break
+        on_edge = owner_at(work.known_edges, target.x, target.y) and target.gray > SURELY_VESSEL
+        along_edge = along_edge + 1 if on_edge else 0
+        if along_edge == ALONG_EDGE:
+            return last + 1 - ALONG_EDGE
         _step(work, vessel, last, count, chosen)
         last += 1
     return last
@@ -159,11 +165,11 @@ def _reverse(points: Records, first: int, last: int) -> None:
 
 
 @subkernel
-def _trace_vessel(work: Work, on_edge: Owners, vessel: int, x: float, y: float) -> bool:
+def _trace_vessel(work: Work, vessel: int, x: float, y: float) -> bool:
     """Trace both ways from a seed, and say whether that made a vessel."""
     points, first = work.points, int(work.bounds[vessel - 1])
     x, y, width = center_seed(work.image, x, y)
-    if owner_at(work.owners, x, y) != NOBODY or first >= len(points) - 3:
+    if owner_at(work.owners, x, y) != NOBODY or owner_at(work.known_edges, x, y) or first >= len(points) - 3:
         return False
     _put(points, first, x, y, min(width, 3.0 * SMALLEST_HALF))
     last = first
@@ -171,12 +177,7 @@ def _trace_vessel(work: Work, on_edge: Owners, vessel: int, x: float, y: float) 
         work.joints[joint].width = 0
         _reverse(points, first, last)
         last = _follow(work, vessel, last, joint)
-    along_edge = 0
-    for i in range(first, last + 1):
-        along_edge += owner_at(on_edge, points[i].x, points[i].y)
-    kept = vessel_length(points, first, last + 1) >= SHORTEST and along_edge <= ALONG_EDGE * (
-        last + 1 - first
-    )
+    kept = vessel_length(points, first, last + 1) >= SHORTEST
     for i in range(first, last):
         if not kept:
             repaint(work.owners, points, i, vessel, NOBODY)
@@ -187,7 +188,7 @@ def _trace_vessel(work: Work, on_edge: Owners, vessel: int, x: float, y: float) 
 
 
 @kernel
-def follow_all(work: Work, on_edge: Owners, seeds: Doubles, grown: Doubles) -> tuple[int, int]:
+def follow_all(work: Work, seeds: Doubles, grown: Doubles) -> tuple[int, int]:
     """Trace from each seed and from all that branches off. Returns the counts of vessels and of `grown` seeds."""
     vessels, sprouted, used = 0, 0, work.pending_count
     for seed in range(len(seeds)):
@@ -196,7 +197,7 @@ def follow_all(work: Work, on_edge: Owners, seeds: Doubles, grown: Doubles) -> t
         while used[0] and vessels < len(work.bounds) - 1:
             used[0] -= 1
             waiting, x, y = used[0], work.pending[used[0]].x, work.pending[used[0]].y
-            if owner_at(work.owners, x, y) == NOBODY and _trace_vessel(work, on_edge, vessels + 1, x, y):
+            if owner_at(work.owners, x, y) == NOBODY and _trace_vessel(work, vessels + 1, x, y):
                 vessels += 1
             else:
                 used[0] = waiting

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Bytes
 from engine.kernels import subkernel
 from engine.tracing.records import NOBODY, Records
 from engine.tracing.splines import distance
@@ -15,7 +16,7 @@ CLEARANCE = 0.7
 
 
 @subkernel
-def owner_at(owners: Owners, x: float, y: float) -> int:
+def owner_at(owners: Owners | Bytes, x: float, y: float) -> int:
     column, row = int(x + 0.5), int(y + 0.5)
     return (
         int(owners[row, column]) if 0 <= column < owners.shape[1] and 0 <= row < owners.shape[0] else NOBODY
@@ -35,14 +36,20 @@ def _along(points: Records, i: int, x: float, y: float) -> tuple[float, float]:
 def repaint(owners: Owners, points: Records, i: int, old: int, new: int) -> None:
     """Hand the pixels under the segment from point i to the next from one owner to another."""
     a, b = points[i], points[i + 1]
-    reach = (a.width + b.width) / 4 + CLEARANCE
-    left, right = math.ceil(min(a.x, b.x) - reach), int(max(a.x, b.x) + reach)
-    top, bottom = math.ceil(min(a.y, b.y) - reach), int(max(a.y, b.y) + reach)
-    for row in range(max(0, top), min(owners.shape[0], bottom + 1)):
-        for column in range(max(0, left), min(owners.shape[1], right + 1)):
-            x, y = _along(points, i, float(column), float(row))
-            if (x - column) ** 2 + (y - row) ** 2 <= reach * reach and owners[row, column] == old:
-                owners[row, column] = new
+    steep = abs(b.y - a.y) > abs(b.x - a.x)
+    start, end, level, rise = (a.y, b.y, a.x, b.x - a.x) if steep else (a.x, b.x, a.y, b.y - a.y)
+    long_side, short_side = (
+        (owners.shape[0], owners.shape[1]) if steep else (owners.shape[1], owners.shape[0])
+    )
+    slope = rise / (end - start) if end != start else 0.0
+    reach = ((a.width + b.width) / 4 + CLEARANCE) * math.sqrt(1 + slope * slope)
+    for along in range(max(0, int(min(start, end))), min(long_side, int(max(start, end)) + 2)):
+        middle = level + slope * (along - start)
+        for across in range(max(0, int(middle - reach) + 1), min(short_side, int(middle + reach) + 1)):
+            row, column = (
+                (np.uint32(along), np.uint32(across)) if steep else (np.uint32(across), np.uint32(along))
+            )
+            owners[row, column] = new if owners[row, column] == old else owners[row, column]
 
 
 @subkernel

@@ -13,14 +13,14 @@ from engine.tracing.graph import Trace
 from engine.tracing.records import POINT, SECTION, Records
 from engine.tracing.seeds import grid_seeds
 from engine.tracing.splines import sample_splines
-from engine.tracing.window import blank_edge
+from engine.tracing.window import LAPS
 
 PIXELS_PER_POINT = 24
 """Room for control points. A retina needs about one for every 150 pixels."""
 MOST_VESSELS = 4000
 SAME_BRANCH = 5.0
 """Joints nearer than this many pixels are one branch point, as the two halves of a crossing are."""
-EDGE_WIDTH = 5
+EDGE_WIDTH = 7
 
 
 def trace_vessels(
@@ -32,11 +32,9 @@ def trace_vessels(
     """
     image = np.ascontiguousarray(image) if mask is None else np.where(mask, image, np.uint8(255))
     starts = np.array(grid_seeds(image) if seeds is None else seeds, np.float64, order="C").reshape(-1, 2)
-    on_edge = np.zeros(image.shape, np.uint16)
-    cv2.polylines(on_edge, [np.round(edge).astype(np.int32) for edge in edges], True, 1, EDGE_WIDTH)
-
     work, grown = _blank_work(image), np.empty_like(starts)
-    vessels, sprouted = follow_all(work, on_edge, starts, grown)
+    cv2.polylines(work.known_edges, [np.round(edge).astype(np.int32) for edge in edges], True, 1, EDGE_WIDTH)
+    vessels, sprouted = follow_all(work, starts, grown)
     points = work.points[: work.bounds[vessels]]
     windows = points[points["window"] > 0]
     return Trace(
@@ -49,17 +47,17 @@ def trace_vessels(
 
 
 def _blank_work(image: Bytes) -> Work:
-    edge = blank_edge()
     return Work(
         image=image,
         owners=np.zeros(image.shape, np.uint16),
+        known_edges=np.zeros(image.shape, np.uint8),
         points=np.empty(image.size // PIXELS_PER_POINT + 8, POINT),
         bounds=np.zeros(MOST_VESSELS + 1, np.int64),
         joints=np.empty(2 * MOST_VESSELS, POINT),
         pending=np.empty(MOST_VESSELS, POINT),
         pending_count=np.zeros(1, np.int64),
-        edge=edge,
-        sections=np.empty(len(edge) // 2, SECTION),
+        edge=np.empty(LAPS, np.int64),
+        sections=np.empty(LAPS // 2, SECTION),
     )
 
 

@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from engine.arrays import Bytes, Doubles
+from engine.arrays import Bytes, Indices
 from engine.kernels import subkernel
 from engine.tracing.records import Records
 
 EPSILON = 1.1
 """Eqs. 5 and 6: a window's side is twice the vessel's width, times this."""
 SMALLEST_HALF, LARGEST_HALF = 3, 20
+GAP = 3
+"""Pixels by which a window grows to look past a break in the vessel."""
 MEMBERSHIP = 0.4
 """Eq. 7's threshold for belonging to a cross section."""
 DEPTH = 0.5 * math.sqrt(-2 * math.log(MEMBERSHIP))
@@ -29,33 +31,39 @@ def half_side(width: float) -> int:
     return max(SMALLEST_HALF, min(LARGEST_HALF, int(width * EPSILON + 0.5)))
 
 
-@subkernel
-def _edge_offset(half: int, index: int) -> tuple[int, int]:
-    """Pixel `index` of the 8 × half on a window's edge, clockwise from the top left corner."""
-    if index < 2 * half:
-        return index - half, -half
-    if index < 4 * half:
-        return half, index - 3 * half
-    if index < 6 * half:
-        return 5 * half - index, half
-    return -half, 7 * half - index
+def _edge_offsets(half: int) -> list[tuple[int, int]]:
+    """(right, down) from a window's center to each pixel of its edge, clockwise."""
+    side = range(-half, half)
+    return (
+        [(i, -half) for i in side]
+        + [(half, i) for i in side]
+        + [(-i, half) for i in side]
+        + [(-half, -i) for i in side]
+    )
+
+
+LAPS = 2 * 8 * (LARGEST_HALF + GAP)
+"""Room for two laps of the largest window, so that no cross section is cut where a lap begins."""
+OFFSETS = np.array(
+    [np.resize(_edge_offsets(max(1, half)), (LAPS, 2)) for half in range(LARGEST_HALF + GAP + 1)], np.int8
+)
 
 
 @subkernel
-def _read_edge(image: Bytes, column: int, row: int, half: int, edge: Doubles) -> tuple[int, float]:
+def _read_edge(image: Bytes, column: int, row: int, half: int, edge: Indices) -> tuple[int, int]:
     """Fill `edge` with two laps of gray levels. Returns where the brightest is, and the darkest level."""
-    brightest, darkest = 0, 255.0
+    brightest, darkest = 0, 255
+    height, width = np.uint64(image.shape[0]), np.uint64(image.shape[1])
     for i in range(8 * half):
-        right, down = _edge_offset(half, i)
-        x, y = column + right, row + down
-        gray = float(image[y, x]) if 0 <= x < image.shape[1] and 0 <= y < image.shape[0] else 255.0
+        x, y = np.uint64(column + OFFSETS[half, i, 0]), np.uint64(row + OFFSETS[half, i, 1])
+        gray = np.int64(image[y, x]) if x < width and y < height else 255
         edge[i] = edge[i + 8 * half] = gray
-        brightest, darkest = (i if gray > edge[brightest] else brightest), min(darkest, gray)
-    return brightest, darkest
+        brightest, darkest = max(brightest, gray * LAPS + i), min(darkest, gray)
+    return brightest % LAPS, darkest
 
 
 @subkernel
-def _section_end(edge: Doubles, start: int, level: float) -> int:
+def _section_end(edge: Indices, start: int, level: float) -> int:
     """The index after the cross section that begins at `start`."""
     valley, peak, end = edge[start], start, start
     while edge[end] < level:
@@ -70,7 +78,7 @@ def _section_end(edge: Doubles, start: int, level: float) -> int:
 
 
 @subkernel
-def cross_sections(image: Bytes, x: float, y: float, half: int, edge: Doubles, sections: Records) -> int:
+def cross_sections(image: Bytes, x: float, y: float, half: int, edge: Indices, sections: Records) -> int:
     """Fill `sections` with the fibers that cross the window around (x, y), and return how many they are."""
     column, row = int(x + 0.5), int(y + 0.5)
     brightest, darkest = _read_edge(image, column, row, half, edge)
@@ -80,10 +88,13 @@ def cross_sections(image: Bytes, x: float, y: float, half: int, edge: Doubles, s
     level = darkest + DEPTH * contrast
     count, start = 0, brightest + 1
     while start < brightest + 8 * half:
+        if edge[start] >= level:
+            start += 1
+            continue
         end = _section_end(edge, start, level)
-        total, sum_x, sum_y, gray = 0.0, 0.0, 0.0, 255.0
+        total, sum_x, sum_y, gray = 0.0, 0.0, 0.0, 255
         for i in range(start, end):
-            right, down = _edge_offset(half, i if i < 8 * half else i - 8 * half)
+            right, down = OFFSETS[half, i, 0], OFFSETS[half, i, 1]
             weight = level - edge[i]
             total, sum_x, sum_y = total + weight, sum_x + weight * right, sum_y + weight * down
             gray = min(gray, edge[i])
@@ -94,10 +105,5 @@ def cross_sections(image: Bytes, x: float, y: float, half: int, edge: Doubles, s
             section.dx, section.dy = (section.x - x) / distance, (section.y - y) / distance
             section.width, section.gray = end - start, gray
             count += 1
-        start = max(end, start + 1)
+        start = end
     return count
-
-
-def blank_edge() -> Doubles:
-    """Room for two laps of the largest window that the tracer opens."""
-    return np.empty(2 * 8 * 2 * LARGEST_HALF)

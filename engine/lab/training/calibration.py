@@ -18,7 +18,8 @@ LEAST_EVIDENCE = 5
 """A set has a say at a rate only if it has this many pairs that rare."""
 TAIL_FROM = 3
 """The tail's slope is that from this entry of MEASURED to the last."""
-TAIL_STRETCH = 1.0
+TAIL_STRETCH = 1.7
+"""Beyond the last measured rate, each tenfold drop takes this many times the score that it took before."""
 FLOOR = -30
 """The lowest power of ten that is ever stated."""
 ONE_EYE = 2.0

@@ -1,8 +1,7 @@
-"""Trains the disc locator: on experts' discs first, then also on the identity sets as it labels them itself."""
+"""Examples and loss for the disc locator."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +14,18 @@ from engine.arrays import Bytes, Doubles, Floats
 from engine.capture.files import read_photograph
 from engine.capture.photograph import Photograph, Side
 from engine.disc import locate
-from engine.disc.locate import CELL, THUMBNAIL, USUAL_RADIUS, network_inputs, read_outputs, thumbnail
+from engine.disc.locate import CELL, THUMBNAIL, USUAL_RADIUS, network_inputs, survey, thumbnail
 from engine.disc.shape import Circle
 from engine.field.finding import find_field
 from engine.field.geometry import SIZE, Field
 from engine.field.vessels import vessel_image
 from engine.lab.training.decoys import decoy
-from engine.lab.training.fitting import Batch, Trainee
+from engine.lab.training.fitting import Batch
 from engine.lab.training.photographs import learnable_captures, photograph_of, read_field
 from engine.lab.training.spoiling import random_view, spoil
-from engine.models import save_model
-from engine.network.inference import Network
 from engine.tables import read_table
 
 BATCH = 24
-EXPERT_STEPS, ALL_STEPS = 1500, 7000
-DECOYS = 900
 SHRINK = SIZE // THUMBNAIL
 _ROUND = cv2.circle(np.zeros((THUMBNAIL,) * 2, np.uint8), (127, 127), 126, 255, -1, shift=1)
 
@@ -42,25 +37,25 @@ class Example:
     disc: Circle | None
     """None in a decoy."""
     side: Side
+    zoomed: bool = False
 
 
-def train(data: Path) -> None:
-    random = np.random.default_rng(0)
-    trainee = Trainee(locate.LAYERS, channels=4, seed=0)
-    examples = [made for truth in _expert_discs(data) for made in _variants(random, *truth, count=6)]
-    decoys = [_decoy_example(random) for _ in range(DECOYS)]
-    trainee.fit("Disc locator", partial(_batch, random, examples + decoys[:100]), _loss, EXPERT_STEPS, 6e-3)
+def expert_examples(random: Generator, data: Path) -> list[Example]:
+    return [made for truth in _expert_discs(data) for made in _variants(random, *truth, count=6)]
 
-    network = Network(locate.LAYERS, trainee.export(), THUMBNAIL)
+
+def decoy_examples(random: Generator, count: int) -> list[Example]:
+    return [_decoy_example(random) for _ in range(count)]
+
+
+def self_labeled_examples(random: Generator, data: Path) -> list[Example]:
+    """The identity sets, with the discs that the saved locator is sure of."""
+    examples = []
     for path, eye in learnable_captures(data):
         field = read_field(path)
-        disc = _agreed_disc(network, thumbnail(field.image, vessel_image(field), field.mask))
-        if disc:
-            examples += _variants(random, field, disc, _side_in_name(eye), count=4)
-    trainee.fit(
-        "Disc locator, self-taught", partial(_batch, random, examples + decoys), _loss, ALL_STEPS, 6e-3
-    )
-    save_model("locator", trainee.export())
+        if disc := _agreed_disc(_thumbnail(field)):
+            examples += _variants(random, field, disc, _side_in_name(eye), count=5)
+    return examples
 
 
 def _side_in_name(eye: str) -> Side:
@@ -90,12 +85,26 @@ def _expert_discs(data: Path) -> list[tuple[Field, Circle, Side]]:
 
 
 def _variants(random: Generator, field: Field, disc: Circle, side: Side, count: int) -> list[Example]:
-    """The photograph itself, then spoiled copies."""
-    images = [field.image] + [spoil(random, field.image, random.uniform(0.2, 1)) for _ in range(count - 1)]
-    return [
-        Example(thumbnail(image, vessel_image(replace(field, image=image)), field.mask), disc, side)
-        for image in images
+    """The photograph itself, a narrower field of it, then spoiled copies."""
+    zoom = random.uniform(1.25, 1.8)
+    center = SIZE / 2 + random.uniform(-1, 1, 2) * 0.35 * SIZE * (1 - 1 / zoom)
+    view = np.column_stack([np.eye(2) * zoom, (SIZE - 1) / 2 - zoom * center])
+    image, mask = (
+        np.asarray(cv2.warpAffine(each, view, (SIZE, SIZE)), np.uint8) for each in (field.image, field.mask)
+    )
+    x, y = view @ [disc.x, disc.y, 1]
+    narrow = replace(field, image=image, mask=np.where(mask == 255, field.mask, 0).astype(np.uint8))
+    spoiled = [
+        replace(field, image=spoil(random, field.image, random.uniform(0.2, 1))) for _ in range(count - 2)
     ]
+    return [
+        Example(_thumbnail(narrow), Circle(x, y, disc.radius * zoom), side, zoomed=True),
+        *(Example(_thumbnail(each), disc, side) for each in (field, *spoiled)),
+    ]
+
+
+def _thumbnail(field: Field) -> Bytes:
+    return thumbnail(field.image, vessel_image(field), field.mask)
 
 
 def _decoy_example(random: Generator) -> Example:
@@ -103,15 +112,14 @@ def _decoy_example(random: Generator) -> Example:
     if random.random() < 0.6:
         picture *= cv2.resize(_ROUND, (SIZE, SIZE))[..., None] > 127
     field = find_field(Photograph.from_pixels(picture))
-    return Example(thumbnail(field.image, vessel_image(field), field.mask), None, Side.UNKNOWN)
+    return Example(_thumbnail(field), None, Side.UNKNOWN)
 
 
-def _agreed_disc(network: Network, small: Bytes) -> Circle | None:
+def _agreed_disc(small: Bytes) -> Circle | None:
     """The mean of the discs found in four mirror images, if at least three agree."""
     found = []
     for across, down in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-        outputs = network(network_inputs(np.ascontiguousarray(small[::down, ::across])))
-        if disc := read_outputs(outputs, np.ones(outputs.shape[:2], np.uint8)).disc:
+        if disc := survey(np.ascontiguousarray(small[::down, ::across])).disc:
             x, y = (SIZE - 1) / 2 + (np.array([disc.x, disc.y]) - (SIZE - 1) / 2) * (across, down)
             found.append((x, y, disc.radius))
     if len(found) < 3 or np.ptp(found, axis=0).max() > USUAL_RADIUS / 2:
@@ -119,14 +127,14 @@ def _agreed_disc(network: Network, small: Bytes) -> Circle | None:
     return Circle(*np.mean(found, axis=0))
 
 
-def _batch(random: Generator, examples: Sequence[Example]) -> Batch:
+def draw_batch(random: Generator, examples: Sequence[Example]) -> Batch:
     views = [_view(random, examples[i]) for i in random.integers(len(examples), size=BATCH)]
     return tuple(np.stack(arrays) for arrays in zip(*views, strict=True))
 
 
 def _view(random: Generator, example: Example) -> tuple[Floats, Floats]:
     """The example as another camera might frame it, and the truth about that view."""
-    zoom = 1.0 if random.random() < 0.25 else float(np.exp(random.uniform(-0.3, 0.55)))
+    zoom = 1.0 if example.zoomed or random.random() < 0.25 else float(np.exp(random.uniform(-0.3, 0.55)))
     shift = random.uniform(-1, 1, 2) * THUMBNAIL * (0.02 + 0.35 * abs(1 - 1 / zoom))
     view = random_view(random, (THUMBNAIL - 1) / 2 + shift, THUMBNAIL, zoom, 25)
     small = np.asarray(cv2.warpAffine(example.small, view, (THUMBNAIL, THUMBNAIL)), np.uint8)
@@ -165,7 +173,7 @@ def _near_field(mask: Bytes, x: int, y: int) -> bool:
     return bool(mask[max(0, y - 2) : y + 3, max(0, x - 2) : x + 3].any())
 
 
-def _loss(outputs: Any, truth: Any) -> Any:
+def locator_loss(outputs: Any, truth: Any) -> Any:
     functional = torch.nn.functional
     retina, shows, x, y, log_radius, side = (truth[:, i] for i in range(6))
     middles = torch.arange(outputs.shape[2]) + 0.5

@@ -1,4 +1,4 @@
-"""Trains the network behind the vessel image."""
+"""Examples and loss for the network behind the vessel image."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ class Example:
     field: Field
     vessels: Floats
     """The chance that each working pixel is a vessel."""
+    trust: Floats
+    """How far `vessels` may be believed at each pixel, from 0 to 1."""
     severity: float = 1.0
     """How much worse the photograph may be made."""
 
@@ -47,7 +49,8 @@ def _expert_example(mask: Path) -> Example:
     marked = read_photograph(mask, full_size=True).pixels[..., 1] > 127
     from_centerline = cv2.distanceTransform((~skeletonize(marked)).view(np.uint8), cv2.DIST_L2, 0)
     widened = np.clip(THINNEST / 2 * field.scale + 0.5 - from_centerline, 0, 1)
-    return Example(field, np.clip(1.15 * to_working(np.maximum(widened, marked), field), 0, 1))
+    vessels = np.clip(1.15 * to_working(np.maximum(widened, marked), field), 0, 1)
+    return Example(field, vessels, np.ones_like(vessels))
 
 
 def draw_batch(random: Generator, examples: Sequence[Example]) -> Batch:
@@ -58,20 +61,26 @@ def draw_batch(random: Generator, examples: Sequence[Example]) -> Batch:
 def _crop(random: Generator, example: Example) -> tuple[Floats, Floats, Floats]:
     angle, distance = random.uniform(0, 2 * np.pi), 0.42 * SIZE * np.sqrt(random.random())
     center = SIZE / 2 + distance * np.array([np.cos(angle), np.sin(angle)])
-    view = random_view(random, center, CROP, np.exp(random.uniform(-0.3, 0.45)), 180)
-    image, mask, vessels = (
+    view = random_view(random, center, CROP, np.exp(random.uniform(-0.25, 0.5)), 180)
+    image, mask, vessels, trust = (
         cv2.warpAffine(values, view, (CROP, CROP))
-        for values in (example.field.image, example.field.mask, example.vessels)
+        for values in (example.field.image, example.field.mask, example.vessels, example.trust)
     )
-    spoiled = spoil(random, np.asarray(image, np.uint8), example.severity * random.random() ** 1.3)
-    inside = mask > 250
-    detail = flatten(spoiled, inside.view(np.uint8) * np.uint8(255)).detail
-    return detail, np.asarray(vessels, np.float32), inside.astype(np.float32)
+    inside = (mask > 250).view(np.uint8) * np.uint8(255)
+    if random.random() < 0.4 and not inside.all():  # a rim that fades out slowly
+        from_rim = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
+        image = image * (1 - random.uniform(0, 0.6) * np.exp(-from_rim / random.uniform(1, 6)))[..., None]
+    severity = example.severity * random.random() ** 1.3
+    if random.random() < 0.03:  # far out of focus, where only bands of rounding remain to be mistaken
+        image, vessels, severity = cv2.GaussianBlur(image, (0, 0), random.uniform(7, 16)), 0 * vessels, 0.0
+    spoiled = spoil(random, np.asarray(image, np.uint8), severity)
+    return (
+        flatten(spoiled, inside).detail,
+        np.asarray(vessels, np.float32),
+        np.asarray(trust * (inside > 0), np.float32),
+    )
 
 
-def vessel_loss(blocks: Any, vessels: Any, inside: Any) -> Any:
-    """Cross-entropy, leaning toward vessels: the tracer drops a speck, but cannot cross a long gap."""
-    vessels, inside = (torch.nn.functional.pixel_unshuffle(values, BLOCK) for values in (vessels, inside))
-    return torch.nn.functional.binary_cross_entropy_with_logits(
-        blocks, vessels, weight=inside, pos_weight=torch.tensor(1.5)
-    )
+def vessel_loss(blocks: Any, vessels: Any, trust: Any) -> Any:
+    vessels, trust = (torch.nn.functional.pixel_unshuffle(values, BLOCK) for values in (vessels, trust))
+    return torch.nn.functional.binary_cross_entropy_with_logits(blocks, vessels, weight=trust)
