@@ -50,9 +50,10 @@ def search(template: Template, projections: Projections, load: Loader, passing: 
         return SearchResult(walk.scores, conclusive=size <= IN_FULL)
 
     walk.until_pass(shortlist(projections, views, FIRST_LOOK))
-    if not walk.passed:
-        wide = shipped_projector()(template, WIDE)
-        walk.until_pass(shortlist(projections, wide, size if size <= IN_FULL else DEEPEST))
+    if not walk.passed and size <= IN_FULL:
+        walk.until_pass(shortlist(projections, views, size))
+    elif not walk.passed:
+        walk.until_pass(shortlist(projections, shipped_projector()(template, WIDE), DEEPEST))
     blank = blank_rows(projections)
     walk.until_pass(blank)
     if walk.passed:
