@@ -67,6 +67,8 @@ def end_date(
     """Set the last day on which a subject's checks pass."""
 
     def change(registry: Registry, cells: Cells) -> None:
+        if not cells["end_date"]:
+            raise output.UsageError("The end date is empty. Give a day such as 2031-12-31, or none.")
         last_day = None if cells["end_date"].lower() == "none" else parse_day(cells["end_date"])
         registry.subjects.set_end_date(cells["subject"], last_day)
 

@@ -5,8 +5,8 @@ from sqlite_utils import Database
 from enrollment_db.store.cipher import transaction
 
 LARGE_TABLES = ("images", "templates")
-SMALL_TABLES = ("subjects", "consents", "passed", "erased", "captures", "projections", "audit", "properties")
-KEPT_BY_RESTORE = ("erased", "subjects", "passed", "properties", "audit")
+KEPT_BY_RESTORE = ("erased", "left_suspended", "subjects", "passed", "properties", "audit")
+SMALL_TABLES = (*KEPT_BY_RESTORE, "consents", "captures", "projections")
 BATCH_CAPTURES = 200
 """A check waits for a batch to be copied: about a tenth of a second."""
 
@@ -40,6 +40,7 @@ def copy_in(db: Database, trail_is_sound: bool) -> None:
     db.execute("DELETE FROM main.subjects")
     _copy_subjects_in(db)
     _keep_bars(db)
+    _keep_suspensions_of_the_absent(db)
     _choose_trail(db, trail_is_sound)
     db.execute("INSERT OR IGNORE INTO main.properties SELECT * FROM other.properties")
     db.execute("DROP TABLE temp.replaced")
@@ -105,6 +106,15 @@ def _keep_bars(db: Database) -> None:
         """INSERT INTO main.passed SELECT * FROM temp.replaced_passed
            WHERE pseudonym IN (SELECT pseudonym FROM main.subjects) EXCEPT SELECT * FROM main.passed"""
     )
+
+
+def _keep_suspensions_of_the_absent(db: Database) -> None:
+    """A suspended subject whom one restore drops is still suspended when a later one brings them back."""
+    db.execute(
+        "INSERT OR IGNORE INTO main.left_suspended SELECT pseudonym FROM temp.replaced WHERE suspended"
+    )
+    db.execute("UPDATE main.subjects SET suspended = TRUE WHERE pseudonym IN main.left_suspended")
+    db.execute("DELETE FROM main.left_suspended WHERE pseudonym IN (SELECT pseudonym FROM main.subjects)")
 
 
 def _choose_trail(db: Database, is_sound: bool) -> None:

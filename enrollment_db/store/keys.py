@@ -121,7 +121,8 @@ class KeyFile:
 
     def _damaged(self) -> StoreKeyError:
         return StoreKeyError(
-            f"{self.path} is not a RetinaID key file, or is damaged. Put back the right one."
+            f"{self.path} is not a RetinaID key file, or is damaged. Put back the right one, "
+            "or move it away and restore a backup."
         )
 
 

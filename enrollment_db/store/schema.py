@@ -37,6 +37,7 @@ def first_format(db: Database) -> None:
         CREATE TABLE passed (pseudonym {SUBJECT}, fingerprint BLOB NOT NULL);
         CREATE INDEX passed_by_subject ON passed (pseudonym);
         CREATE TABLE erased (pseudonym TEXT NOT NULL PRIMARY KEY);
+        CREATE TABLE left_suspended (pseudonym TEXT NOT NULL PRIMARY KEY);
 
         CREATE TABLE captures (
             id INTEGER PRIMARY KEY AUTOINCREMENT, pseudonym {SUBJECT}, eye INTEGER NOT NULL,

@@ -94,6 +94,15 @@ def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, 
     registry.upkeep.check()
 
 
+def test_restoring_the_wrong_backup_first_lifts_no_suspension(registry, backup, tmp_path):
+    registry.enrollment.enroll("synthetic-later", [seen(STRANGER_LEFT)], consent=CONSENT)
+    registry.backups.create(tmp_path / "newer", PASSPHRASE)
+    registry.subjects.suspend("synthetic-later")
+    for file in (backup, tmp_path / "newer"):
+        registry.backups.restore(file, PASSPHRASE)
+    assert statuses(registry)["synthetic-later"] == Status.SUSPENDED
+
+
 def test_restoring_keeps_locks_end_dates_the_supervisor_and_the_later_trail(registry, backup, open_registry):
     for _ in range(5):
         registry.checks.verify(ONE, seen(STRANGER_LEFT))
