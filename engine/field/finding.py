@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Bytes, Doubles, Floats
 from engine.capture.photograph import Photograph
 from engine.field.geometry import SIZE, Field
-from engine.field.rim import consensus_circle, sharpen_circle
+from engine.field.rim import RAYS, consensus_circle, steepest_edges
 
 THUMBNAIL = 128
 FLAT = 4
@@ -17,13 +17,14 @@ DARKEST_RETINA = 48
 """Uneven corners darker than this are taken for a surround: scanned slides have such."""
 GLOWS = (0, 6, 20)
 """Gray levels of stray light around the field, tried in turn until the rim is clear."""
-LEAST_RIM, CLEAR_RIM = 0.15, 0.6
+LEAST_RIM, CLEAR_RIM = 0.2, 0.6
 """Shares of a circle that show as an edge."""
 CROP_DIAGONAL = 1.15 * SIZE
 """A picture with no rim was cut from a field at least as wide as its diagonal."""
 RIM_WIDTH = 4
 """Working pixels inside the rim that are left out, since its edge looks like a vessel."""
 
+NO_RIM = (0.0, 0.0, 0.0, 0.0)
 _SPECK = np.ones((3, 3), np.uint8)
 _TURN = np.linspace(0, 2 * np.pi, 60, endpoint=False, dtype=np.float32)
 _CIRCLE = (SIZE - 1) / 2 + (SIZE / 2 - RIM_WIDTH) * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -59,7 +60,7 @@ def _outline_and_rim(pixels: Bytes, step: int) -> tuple[Doubles, tuple[float, ..
         return best, None
     level, spread = surround
     from_surround = np.abs(thumbnail.astype(np.int16) - level)
-    rim = (0.0, 0.0, 0.0, -1.0)
+    rim: tuple[float, ...] = (0.0, 0.0, 0.0, -1.0)
     for glow in GLOWS:
         lit = cv2.morphologyEx((from_surround > spread + glow).view(np.uint8), cv2.MORPH_OPEN, _SPECK)
         outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
@@ -109,14 +110,16 @@ def _fit_rim(pixels: Bytes, outline: Doubles, step: int) -> tuple[float, ...]:
     low, high = outline.min(axis=0), outline.max(axis=0)
     curved = outline[((outline > low) & (outline < high)).all(axis=1)]
     if len(curved) < 16:
-        return 0.0, 0.0, 0.0, 0.0
+        return NO_RIM
     x, y, radius, agreeing = consensus_circle(curved, 0.8 * step)
     half = max(high - low) / 2
     widest = math.dist(low, high) if agreeing > 0.7 * len(curved) else 1.1 * half
     if not 0.9 * half < radius < widest:
         (x, y), radius = (low + high) / 2, half
-    circle = sharpen_circle(pixels, x, y, radius + step / 2, 2 * step + 1)
-    return circle if 0.8 * radius < circle[2] < 1.2 * radius + step else (0.0, 0.0, 0.0, 0.0)
+    for reach in (4 * step + 2, 4):
+        edges = steepest_edges(pixels, x, y, radius, reach)
+        x, y, radius, agreeing = consensus_circle(edges, max(0.6, radius / 300))
+    return (x, y, radius, agreeing / RAYS) if 0.7 * half < radius < 1.1 * widest else NO_RIM
 
 
 def _crop_square(hull: Doubles, step: int) -> tuple[Doubles, float]:

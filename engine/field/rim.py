@@ -1,4 +1,4 @@
-"""Fits a circle to the rim of the camera's field. Circles are (x, y, radius)."""
+"""Fits a circle to the rim of the camera's field. A fit is (x, y, radius, count of the points on it)."""
 
 import math
 
@@ -35,9 +35,9 @@ def _fit_circle(points: Doubles, x: float, y: float, radius: float, reach: float
 @kernel
 def consensus_circle(outline: Doubles, reach: float) -> tuple[float, ...]:
     """The circle that most points of an ordered outline lie on, whatever notches and shadows do to the rest."""
-    best = (0.0, 0.0, 0.0, 0.0)
+    best: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     triple = np.empty((3, 2))
-    for trial in range(TRIALS):
+    for trial in range(TRIALS if len(outline) >= 3 else 0):
         gap = len(outline) // (3 + 2 * (trial % 4))
         for corner in range(3):
             at = (trial * len(outline) // TRIALS + corner * gap) % len(outline)
@@ -62,12 +62,9 @@ def _brightness(pixels: Bytes, x: float, y: float) -> float:
 
 
 @kernel
-def sharpen_circle(pixels: Bytes, x: float, y: float, radius: float, reach: int) -> tuple[float, ...]:
-    """Move a circle onto the steepest edge within `reach`, to a fraction of a pixel.
-
-    The fourth value is the share of the circle along which that edge was found.
-    """
-    edges = np.full((RAYS, 2), -1e9)
+def steepest_edges(pixels: Bytes, x: float, y: float, radius: float, reach: int) -> Doubles:
+    """On each ray that has one, the steepest edge within `reach` of a circle, to a fraction of a pixel."""
+    edges, found = np.empty((RAYS, 2)), 0
     slopes = np.empty(2 * reach + 1)
     height, width, _ = pixels.shape
     for ray in range(RAYS):
@@ -82,8 +79,6 @@ def sharpen_circle(pixels: Bytes, x: float, y: float, radius: float, reach: int)
         if 0 < steepest < 2 * reach and slopes[steepest] >= 3:
             before, peak, after = slopes[steepest - 1], slopes[steepest], slopes[steepest + 1]
             distance = radius - reach + steepest - 0.5 + (after - before) / (before + peak + after)
-            edges[ray, 0], edges[ray, 1] = x + distance * dx, y + distance * dy
-    found = 0.0
-    for tolerance in (float(reach), radius / 100, radius / 200):
-        x, y, radius, found = _fit_circle(edges, x, y, radius, max(1.0, tolerance))
-    return x, y, radius, found / RAYS
+            edges[found, 0], edges[found, 1] = x + distance * dx, y + distance * dy
+            found += 1
+    return edges[:found]
