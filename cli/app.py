@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import compare, demo, evaluate, experiments, output, trace, window
+from cli import compare, demo, evaluate, experiments, output, trace, train, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -27,6 +27,7 @@ app.command()(trace.trace)
 app.command()(evaluate.evaluate)
 app.command()(experiments.study)
 app.command()(experiments.reproduce)
+app.command()(train.train)
 
 
 def _remember(parameter: typer.CallbackParam, value: Any) -> None:

@@ -58,7 +58,7 @@ def demo(
     from enrollment_db import Registry
 
     output.note("RetinaID demo. Every eye here is synthetic, and your own store is not touched.")
-    output.load_engine()
+    output.load_engine(searching=True)
     out = out or platformdirs.user_cache_path("retinaid") / "demo"
     eyes = {label: SyntheticEye(seed) for seed, label in enumerate([*SUBJECTS, STRANGER], 1)}
     photographs = _take_photographs(eyes, out / "photographs")

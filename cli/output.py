@@ -128,7 +128,7 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
             logged = time.monotonic()
 
 
-def load_engine() -> None:
+def load_engine(searching: bool = False) -> None:
     """Load the kernels. If they have to be compiled, as on the first start, say so step by step."""
     from numba.core import event
 
@@ -147,7 +147,7 @@ def load_engine() -> None:
         on_end = on_start
 
     with event.install_listener("numba:compile", Announcer()):
-        warm_up(begin)
+        warm_up(begin, searching)
 
 
 def _jsonable(value: object) -> object:

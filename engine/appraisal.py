@@ -10,12 +10,16 @@ from engine.tracing.graph import Trace
 
 CLEAR = 0.8
 """The strength above which a traced point is surely a vessel."""
-SCORES = ((0, 500, 900, 2500, 5000), (0, 30, 40, 75, 100))
-"""From pixels of clear vessel to the score. Lighting counts only through the vessels that it hides."""
+SCORES = ((0, 550, 750, 2500, 5000), (0, 30, 40, 75, 100))
+"""From pixels of clear vessel to the score."""
+SEVERE = 2.0
+"""A fault beyond this severity lowers the score, besides hiding vessels."""
 GOOD = 60
 """From this score on, nothing needs putting right."""
 LEAST_RETINA = -1.0
 """The locator's log odds."""
+MOST_CONTRAST = 0.2
+"""No retina's detail is this strong against its brightness. Print and most scenes are stronger."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Measurements:
     glare: float
     """Shares of the field that are far darker, and far brighter, than the rest."""
     contrast: float
-    """The median local contrast, as a share of the gray level."""
+    """The mean local contrast, as a share of the gray level."""
 
 
 def measure(flattened: Flattened, trace: Trace, retina: float) -> Measurements:
@@ -53,18 +57,17 @@ def measure(flattened: Flattened, trace: Trace, retina: float) -> Measurements:
 
 
 def judge(measured: Measurements) -> Quality:
-    score = round(float(np.interp(measured.clear_length, *SCORES)))
     severities = {  # each reaches 1 where it begins to hide vessels
         Cause.DARK: 35 / (measured.brightness + 1),
         Cause.OVEREXPOSED: 60 / (256 - measured.brightness),
         Cause.GLARE: measured.glare / 0.08,
         Cause.TOO_LITTLE_VISIBLE: max(measured.shadow / 0.25, 0.6 / (measured.area + 0.01)),
-        Cause.BLURRED: 1.0,
     }
     causes = sorted((cause for cause in severities if severities[cause] >= 1), key=lambda c: -severities[c])
-    if len(causes) > 1:
-        causes.remove(Cause.BLURRED)
-    if measured.retina < LEAST_RETINA:
-        exposure = [cause for cause in causes if cause in (Cause.DARK, Cause.OVEREXPOSED)]
-        return Quality(0, (Cause.NOT_A_RETINA, *exposure))
-    return Quality(score, tuple(causes) if score < GOOD else ())
+    if measured.retina < LEAST_RETINA or measured.contrast > MOST_CONTRAST:
+        blinding = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
+        return Quality(0, (*blinding, Cause.NOT_A_RETINA))
+    spared = min(1.0, SEVERE / max(severities.values()))
+    score = round(spared * float(np.interp(measured.clear_length, *SCORES)))
+    # Vessels that are missing from a well-lit field were lost to focus, motion or a cloudy lens.
+    return Quality(score, tuple(causes or [Cause.BLURRED]) if score < GOOD else ())

@@ -27,7 +27,7 @@ MOST_ENLARGED = 1.25
 """A field that would be enlarged more than this from a reduced decoding is decoded again in full."""
 
 cv2.setNumThreads(1)  # photographs are spread over the cores, not the steps of one
-# Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages for each image.
+# Once glibc has freed a block this large, it reuses smaller ones and stops mapping fresh pages for them.
 np.empty(30 << 20, np.uint8)
 
 

@@ -16,25 +16,31 @@ from engine.field.geometry import SIZE
 from engine.field.vessels import vessel_image
 from engine.matching.comparison import Probe
 from engine.matching.template import make_template
+from engine.search import project
+from engine.search.shortlist import shortlist
 from engine.tracing.tracer import trace_vessels
 
 
-def warm_up(progress: Callable[[str, float], None] | None = None) -> None:
+def warm_up(progress: Callable[[str, float], None] | None = None, searching: bool = True) -> None:
     """Run every stage on a drawn wheel. `progress` is told each stage's name, and the share that is done."""
     report = progress or (lambda stage, done: None)
     photograph, disc = Photograph.from_pixels(_wheel()), Circle(SIZE / 2, SIZE / 2, 36.0)
     report("Finding vessels", 0.0)
     field = find_field(photograph)
     vessels = vessel_image(field)
-    report("Finding the disc", 0.25)
+    report("Finding the disc", 0.15)
     locate_disc(field, vessels)
     outline_disc(field, vessels, disc)
-    report("Tracing", 0.45)
+    report("Tracing", 0.3)
     template = make_template(trace_vessels(vessels), disc, field.mask)
     extract(photograph)
-    report("Matching", 0.7)
+    report("Matching", 0.6)
     probe = Probe(template)
     probe.agreeing(template, probe.compare(template))
+    if searching:
+        report("Searching", 0.9)
+        projection = project(template)[None]
+        shortlist(projection, projection, 1)
     report("Ready", 1.0)
 
 

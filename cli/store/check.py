@@ -77,7 +77,7 @@ def _check_each(subject: str | None, sources: list[str], seconds: float | None) 
 def _prepare(registry: Registry, subject: str | None) -> None:
     if subject is not None:
         registry.subjects.get(subject)
-    output.load_engine()
+    output.load_engine(searching=subject is None)
     if subject is None:
         access.rebuild_templates(registry)
 

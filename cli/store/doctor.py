@@ -37,7 +37,7 @@ def doctor() -> None:
 def rebuild() -> None:
     """Rebuild the templates from the stored images, after an upgrade."""
     with access.opened() as registry:
-        output.load_engine()
+        output.load_engine(searching=True)
         rebuilt = access.rebuild_templates(registry)
     output.result({"rebuilt": rebuilt}, f"Rebuilt {rebuilt:,} templates. All are up to date.")
 
@@ -62,7 +62,7 @@ def _diagnoses() -> Iterator[Diagnosis]:
 
 def _models() -> Diagnosis:
     try:
-        output.load_engine()
+        output.load_engine(searching=True)
     except Exception as error:  # A missing or damaged model fails in any of a dozen ways.
         return Diagnosis("models", PROBLEM, f"The engine cannot start ({error}). Reinstall RetinaID.")
     return Diagnosis("models", OK, "The models load and the kernels run.")

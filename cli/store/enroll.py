@@ -47,7 +47,7 @@ def enroll(
         raise output.UsageError("Give a subject and photographs, or --csv FILE, or --folders DIR.")
     rows = read_import_csv(csv) if csv else read_import_folders(folders) if folders else []
     with access.opened(create=True, supervised=True) as registry:
-        output.load_engine()
+        output.load_engine(searching=True)
         access.rebuild_templates(registry)
         if images:
             results: Iterable[Enrollment] = _enroll_one(

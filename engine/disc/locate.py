@@ -1,6 +1,7 @@
 """A first look at the whole field: where the disc is, which eye it is, and whether it is a retina at all.
 
-A small network reads brightness together with the vessels' convergence, since glare and dirt outshine the disc.
+A small network reads brightness together with the vessels' convergence, since glare and dirt outshine
+the disc.
 """
 
 from dataclasses import dataclass
@@ -64,7 +65,10 @@ def thumbnail(image: Bytes, vessel_image: Bytes, mask: Bytes) -> Bytes:
     size = (THUMBNAIL, THUMBNAIL)
     colors = cv2.resize(image, size)
     vessels = cv2.resize(cv2.resize(vessel_image, None, fx=0.5, fy=0.5), size)
-    return np.asarray(cv2.merge([colors[..., 1], colors[..., 2], ~vessels, cv2.resize(mask, size)]), np.uint8)
+    return np.asarray(
+        cv2.merge([colors[..., 1], colors[..., 2], cv2.bitwise_not(vessels), cv2.resize(mask, size)]),
+        np.uint8,
+    )
 
 
 @kernel
@@ -75,8 +79,8 @@ def network_inputs(small: Bytes) -> Floats:
         count, total, squares = 1, 0, 0
         for y in range(THUMBNAIL):
             for x in range(THUMBNAIL):
-                inside = np.int64(small[y, x, 3] == 255)
-                level = inside * np.int64(small[y, x, channel])
+                inside = int(small[y, x, 3] == 255)
+                level = inside * int(np.int64(small[y, x, channel]))
                 count, total, squares = count + inside, total + level, squares + level * level
         mean = total / count
         gain = 1 / np.sqrt(squares / count - mean * mean + 4)

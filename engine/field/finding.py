@@ -76,7 +76,7 @@ def _outline_and_rim(pixels: Bytes, step: int) -> tuple[Doubles, tuple[float, ..
 
 
 def _without_padding(thumbnail: Bytes) -> tuple[Bytes, int, int]:
-    """Drop flat rows and columns at the edges, in rounds: padding may lie around a surround of another color."""
+    """Drop flat rows and columns at the edges, in rounds: padding and surround may differ in color."""
     left = top = 0
     for _ in range(3):
         rows = np.flatnonzero(np.ptp(thumbnail, axis=1) > FLAT)
@@ -119,7 +119,7 @@ def _fit_rim(pixels: Bytes, outline: Doubles, step: int) -> tuple[float, ...]:
     for reach in (4 * step + 2, 4):
         edges = steepest_edges(pixels, x, y, radius, reach)
         x, y, radius, agreeing = consensus_circle(edges, max(0.6, radius / 300))
-    return (x, y, radius, agreeing / RAYS) if 0.7 * half < radius < 1.1 * widest else NO_RIM
+    return (x, y, radius, agreeing / RAYS) if 0.85 * half < radius < 1.1 * widest else NO_RIM
 
 
 def _crop_square(hull: Doubles, step: int) -> tuple[Doubles, float]:

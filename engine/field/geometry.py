@@ -26,4 +26,4 @@ class Field:
 
     def to_photograph(self, points: ArrayLike) -> Doubles:
         """Working (x, y) points in the photograph's own pixels."""
-        return np.asarray(points, np.float64) * self.scale + np.array(self.origin)
+        return np.asarray(np.asarray(points, np.float64) * self.scale + self.origin, np.float64)

@@ -34,7 +34,7 @@ def _fit_circle(points: Doubles, x: float, y: float, radius: float, reach: float
 
 @kernel
 def consensus_circle(outline: Doubles, reach: float) -> tuple[float, ...]:
-    """The circle that most points of an ordered outline lie on, whatever notches and shadows do to the rest."""
+    """The circle that most points of an ordered outline lie on, whatever notches and shadows do."""
     best: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     triple = np.empty((3, 2))
     for trial in range(TRIALS if len(outline) >= 3 else 0):

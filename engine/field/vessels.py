@@ -9,7 +9,8 @@ from engine.kernels import kernel
 from engine.network.inference import Layer, saved_network
 
 BLOCK = 4
-"""The network works on blocks of this many pixels a side. Its last layer has a channel for each pixel of a block."""
+"""The network works on blocks of this many pixels a side. Its last layer has a channel for each pixel of
+a block."""
 LAYERS = (
     Layer(32, side=2 * BLOCK, stride=BLOCK),
     Layer(16, side=1),

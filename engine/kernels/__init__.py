@@ -31,7 +31,8 @@ def _cache_folder(stage: Path) -> str:
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba imports its whole compiler, and scipy, before loading machine code that needs only the runtime."""
+    """Numba imports its whole compiler, and scipy, before loading machine code that needs only the
+    runtime."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
@@ -42,7 +43,8 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 def kernel(function: Function) -> Function:
     """Compile a serial loop that releases the GIL, and keep the machine code in the user's cache folder.
 
-    A kernel may use kernels and constants from its own folder and from this one, and no others. It may not call BLAS.
+    A kernel may use kernels and constants from its own folder and from this one, and no others. It may
+    not call BLAS.
     """
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(Path(inspect.getfile(function)).parent)

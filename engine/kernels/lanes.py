@@ -1,6 +1,8 @@
-"""Sixteen floats that a kernel keeps in vector registers.
+# mypy: disable-error-code="misc, untyped-decorator"
+"""Operations on several values at once, for kernels: sixteen floats kept in vector registers, or eight bytes.
 
-The compiler vectorizes only innermost loops, and a convolution needs its sums to stay in registers across one.
+The compiler vectorizes only innermost loops, and a convolution needs its sums to stay in registers
+across one.
 LLVM splits the sixteen lanes into whatever the processor has.
 """
 
@@ -30,7 +32,7 @@ _lanes = _Lanes()
 
 
 def _element(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """The address of element arguments[1] of the contiguous array arguments[0], counted as if it were flat."""
+    """The address of element arguments[1] of the contiguous array arguments[0], taken as flat."""
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.gep(array.data, [arguments[1]])
 

@@ -17,13 +17,15 @@ Words = NDArray[np.uint64]
 VOTERS = 80
 """Samples that vote. Each adds up to 3 to a byte."""
 INNER, OUTER = 15, 150
-"""Their distance from the disc's center in the probe, in pixels. Farther out, a step of turn moves them too far."""
+"""Their distance from the disc's center in the probe, in pixels. Farther out, a step of turn moves them
+too far."""
 TURNS = 9
 """Steps of direction (2.8°) each way."""
 SCALE_STEP = 0.07
 SCALES = int(math.log(LARGEST_SCALE) / SCALE_STEP)
 UNDERSTATED = 1.9
-"""Outlines lean toward the usual size, so a clear difference in size may stand for up to this many times more."""
+"""Outlines lean toward the usual size, so a clear difference in size may stand for up to this many times
+more."""
 SHIFTS = 8
 """Coarse cells on each side of the square of shifts. A row of them fills a 64-bit word."""
 SQUARE = SHIFTS * SHIFTS
@@ -78,8 +80,9 @@ def propose_about_disc(
 ) -> None:  # fmt: skip
     """`anchor` and `target` are the discs' centers in the reference and the probe.
 
-    Scale 1, for the same camera, is always tried, and so are the scales nearest to the ratio of the discs' sizes.
-    `doubt` adds that many rings of squares of shifts around the first: at most one for another camera.
+    Scale 1, for the same camera, is always tried, and so are the scales nearest to the ratio of the
+    discs' sizes. `doubt` adds that many rings of squares of shifts around the first: at most one for
+    another camera.
     """
     voters, rows = np.empty(VOTERS, np.uint32), np.empty(SHIFTS, np.uint64)
     votes = rows.view(np.uint8)

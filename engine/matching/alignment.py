@@ -19,7 +19,8 @@ FITTING = (
     (800.0, 400, 3.0),
     (800.0, 800, 2.0),
 )
-"""For each step: the reach from the anchor, the samples used, and the slack. The fit grows from where it holds."""
+"""For each step: the reach from the anchor, the samples used, and the slack. The fit grows from where it
+holds."""
 SCREENED = 160
 PROMISING = 3.5
 """Nine impostors in ten stay below this."""

@@ -20,7 +20,8 @@ from engine.matching.warp import CURVED, MIDDLE, RADIUS, Warp, warped
 FROM_DISC, FROM_TRIANGLES, IN_DOUBT, WITHOUT_DISC = 2, 1, 4, 16
 """How many proposals are refined: of each kind with two sure discs, with a doubtful one, and with none."""
 FEW, SOME, ALL = 20, 50, MOST_BRANCHES
-"""Ranks down to which branches make triangles. SOME of a narrow field's are about ALL of a wide field's there."""
+"""Ranks down to which branches make triangles. SOME of a narrow field's are about ALL of a wide field's
+there."""
 EVERY_WAY = ((SOME, SOME), (SOME, ALL), (ALL, SOME), (ALL, ALL))
 LARGE_DISC = 48
 DISCS_APART = 0.6

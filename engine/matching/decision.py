@@ -1,5 +1,6 @@
 """Turns a score into an estimated false match rate (FMR), and that into a verdict."""
 
+import functools
 import math
 from dataclasses import dataclass
 from enum import StrEnum
@@ -37,10 +38,12 @@ def estimated_fmr(score: float) -> float:
     return 10 ** float(np.interp(score, curve["scores"], curve["log_fmrs"]))
 
 
+@functools.lru_cache
 def passing_score(threshold: float = DEFAULT_FMR, chances: int = 1, gallery: int = 0) -> float:
     """The lowest score that matches.
 
-    An impostor gets `chances` comparisons in a 1:1 attempt, or that many frames against `gallery` captures.
+    An impostor gets `chances` comparisons in a 1:1 attempt, or that many frames against `gallery`
+    captures.
     """
     allowed = min(threshold, WRONG_NAME_RATE / max(gallery, 1)) if gallery else threshold
     curve = load_model("calibration")

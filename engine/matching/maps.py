@@ -23,12 +23,13 @@ _ACROSS = (np.arange(STAMP) - FINE_REACH + 0.5) * FINE - np.arange(QUARTERS)[:, 
 CLOSENESS = (1024 - 8 * (_ACROSS[:, None, :, None] ** 2 + _ACROSS[None, :, None, :] ** 2)).astype(
     np.uint32
 ) << 16
-"""By a sample's quarter down and right in its cell, then row and column: larger for the cells nearer to it."""
+"""By a sample's quarter down and right in its cell, then row and column: larger for the cells nearer to
+it."""
 
 
 @kernel
 def nearest_map(samples: Samples) -> Nearest:
-    """For each cell, the nearest sample within reach, or NONE. The map has FINE_REACH cells to spare all round."""
+    """For each cell, the nearest sample within reach, or NONE. FINE_REACH spare cells lie all round."""
     side = SIZE // FINE + 2 * FINE_REACH
     nearest, numbered = np.zeros(side * side, np.uint32), np.zeros(len(samples) + 1, np.uint32)
     for i in range(len(samples)):

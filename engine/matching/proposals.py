@@ -13,7 +13,8 @@ LARGEST_TURN = math.radians(30)
 SMALLEST_SCALE, LARGEST_SCALE = 0.52, 1.92
 
 PROPOSAL = np.dtype([("merit", "f8"), ("anchor", "c16"), ("target", "c16"), ("factor", "c16")])
-"""Takes the point z = x + iy of the reference to target + factor × (z − anchor). It holds best near the anchor."""
+"""Takes the point z = x + iy of the reference to target + factor × (z − anchor). It holds best near the
+anchor."""
 Proposals = NDArray[Any]
 
 

@@ -1,6 +1,7 @@
 """Tells a copy of a photograph from a new photograph of the same eye.
 
-A copy keeps the photograph's fine grain in place and its lighting. A new capture, even of a still eye, does not.
+A copy keeps the photograph's fine grain in place and its lighting. A new capture, even of a still eye,
+does not.
 """
 
 import cv2
@@ -14,8 +15,9 @@ SPOTS, PITCH = 56, 6
 """The grain is read on a square grid of this many spots a side, this many pixels apart."""
 PATCHES = 10
 """The lighting is read on a grid of this many patches a side."""
-SAME_GRAIN = 0.68
-SAME_LIGHTING = 0.99
+COPIES = ((0.63, 0.9993), (0.75, 0.98))
+"""The least share of grain and correlation of lighting: of a compressed or shrunken copy, and of a
+recolored one."""
 _GRAIN_BYTES = SPOTS * SPOTS // 8
 
 
@@ -45,8 +47,10 @@ def _grain(gray: Floats) -> Floats:
 
 def is_replay(first: bytes, second: bytes) -> bool:
     differing = (int.from_bytes(first[:_GRAIN_BYTES]) ^ int.from_bytes(second[:_GRAIN_BYTES])).bit_count()
-    if 1 - differing / SPOTS**2 < SAME_GRAIN:
+    grain = 1 - differing / SPOTS**2
+    if grain < COPIES[0][0]:
         return False
     a, b = (np.frombuffer(each, "<f2", offset=_GRAIN_BYTES).astype(float) for each in (first, second))
     a, b = a - a.mean(), b - b.mean()
-    return bool(a @ b >= SAME_LIGHTING * np.linalg.norm(a) * np.linalg.norm(b))
+    lighting = a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9)
+    return any(grain >= least_grain and lighting >= least_lighting for least_grain, least_lighting in COPIES)

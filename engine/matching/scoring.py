@@ -22,7 +22,8 @@ from engine.matching.samples import (
 from engine.matching.warp import MIDDLE, RADIUS, SAME_WAY, Warp, partner, turn_of, warped
 
 TIGHT, LOOSE = 1.2, 2.5
-"""Pixels across the vessel at which agreement has fallen to nothing: for the score, and for rough alignments."""
+"""Pixels across the vessel at which agreement has fallen to nothing: for the score, and for rough
+alignments."""
 ALONG = 4.0
 """Pixels between samples."""
 ASIDE = 7.0
@@ -33,10 +34,11 @@ LEAST_SHARED = 60
 """Added to the shared length, in samples, so that a small overlap cannot score high."""
 USUAL_BENDS = np.array([np.inf, np.inf, 8.0, 12.0, 4.0, 2.0])
 BEND_COST = 0.08
-"""A real change of gaze bends the warp's terms by about these pixels. Each such step costs this share of the score."""
+"""A real change of gaze bends the warp's terms by about these pixels. Each such step costs this share of
+the score."""
 UNMOVED, CAMERA_SHARE = 3.0, 0.3
-"""Marks on the lens agree when the warp moves nothing by more than UNMOVED pixels. Then this share of the shared
-length counts as chance too: a still eye agrees along far more of it."""
+"""Marks on the lens agree when the warp moves nothing by more than UNMOVED pixels. Then this share of the
+shared length counts as chance too: a still eye agrees along far more of it."""
 
 
 @subkernel

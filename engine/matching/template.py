@@ -39,7 +39,8 @@ class Template:
     """All in working pixels."""
 
     samples: Samples
-    """Centerlines, a sample every four pixels. Any first part of the array is an even spread of the clearest."""
+    """Centerlines, a sample every four pixels. Any first part of the array is an even spread of the
+    clearest."""
     branches: Floats
     """(m, 2) branch points (x, y), the highest rank first."""
     disc: Circle | None

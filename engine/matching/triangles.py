@@ -1,7 +1,7 @@
 """Proposes alignments from triangles of ranked branches, taken without their order.
 
-A triangle is known by Han et al.'s features 3 and 4, freed of size: the ratio of the two distances from its apex,
-and the inner product there over the square of the first.
+A triangle is known by Han et al.'s features 3 and 4, freed of size: the ratio of the two distances from
+its apex, and the inner product there over the square of the first.
 """
 
 import math
@@ -23,12 +23,13 @@ SHAPES = 14
 """Bins for each of the two features."""
 BUCKET = 64
 WITNESSES, WITNESS_REACH, WITNESS_POOL = 24, 85, 400
-"""A match of triangles is tested on this many centerline samples, within this many pixels of the apex, which are
-drawn from the first so many of the template."""
+"""A match of triangles is tested on this many centerline samples, within this many pixels of the apex,
+which are drawn from the first so many of the template."""
 
 TRIANGLE = np.dtype([("apex", "c16"), ("side", "c16"), ("inner", "f8"), ("outer", "f8")])
-"""`side` leads from the apex to the farther corner. `inner` and `outer` are the inner and outer products of the
-two sides over that one's square, which together give the ratio of the distances and the triangle's handedness."""
+"""`side` leads from the apex to the farther corner. `inner` and `outer` are the inner and outer products
+of the two sides over that one's square, which together give the ratio of the distances and the triangle's
+handedness."""
 Triangles = NDArray[Any]
 Buckets = NDArray[np.int16]
 
@@ -98,7 +99,7 @@ def propose_by_triangles(
     samples: Samples,
     proposals: Proposals,
 ) -> None:
-    """Lay each of the reference's `triangles` on the probe's `known` ones of its shape, and test the vessels nearby."""
+    """Lay the reference's `triangles` on the probe's `known` ones of like shape; test the vessels nearby."""
     witnesses, count, least = np.empty(WITNESSES, np.uint32), 0, 0.0
     for i in range(len(triangles)):
         ours = triangles[i]

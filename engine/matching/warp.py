@@ -21,7 +21,8 @@ from engine.matching.samples import (
 )
 
 Warp = NDArray[np.complex128]
-"""Coefficients of 1, z, z², z·z̄, z̄ and z̄², for z = (x + iy − MIDDLE) / RADIUS. The first two make a similarity."""
+"""Coefficients of 1, z, z², z·z̄, z̄ and z̄², for z = (x + iy − MIDDLE) / RADIUS. The first two make a
+similarity."""
 RIGID, CURVED = 2, 6
 RADIUS = SIZE / 2
 MIDDLE = complex(RADIUS, RADIUS)
@@ -58,7 +59,7 @@ def turn_of(warp: Warp) -> int:
 
 @subkernel
 def partner(nearest: Nearest, moved: complex, direction: int) -> tuple[int, float]:
-    """The probe's sample at a place if it runs the same way, or NONE; and how far across its vessel it lies."""
+    """The probe's sample at a place if it runs the same way, or NONE; and how far across it lies."""
     other = nearest_sample(nearest, moved.real, moved.imag)
     way = direction_of(other)
     if other == NONE or (way - direction + SAME_WAY) & (DIRECTIONS - 1) > 2 * SAME_WAY:

@@ -15,7 +15,7 @@ RUN = 6
 def convolve(
     source: Floats, weights: Floats, bias: Floats, stride: int, floor: float, spans: Ints, target: Floats
 ) -> None:
-    """Write max(convolution + bias, floor) to columns spans[y, 0] up to spans[y, 1] of each row y of `target`.
+    """Write max(convolution + bias, floor) to each row y of `target`, from spans[y, 0] to spans[y, 1].
 
     `weights` is (output channel // LANES, kernel row, kernel column × input channel, LANES).
     """

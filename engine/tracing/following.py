@@ -189,7 +189,7 @@ def _trace_vessel(work: Work, vessel: int, x: float, y: float) -> bool:
 
 @kernel
 def follow_all(work: Work, seeds: Doubles, grown: Doubles) -> tuple[int, int]:
-    """Trace from each seed and from all that branches off. Returns the counts of vessels and of `grown` seeds."""
+    """Trace from each seed and all that branches off. Returns the counts of vessels and `grown` seeds."""
     vessels, sprouted, used = 0, 0, work.pending_count
     for seed in range(len(seeds)):
         _put(work.pending, 0, seeds[seed, 0], seeds[seed, 1], 0.0)

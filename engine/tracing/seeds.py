@@ -30,7 +30,7 @@ def _darkest_on_rows(lines: Bytes) -> Ints:
         for start in range(0, length - GRID + 1, GRID):
             darkest, total, squares = start, 0, 0
             for x in range(start, start + GRID):
-                gray = np.int64(lines[line, x])
+                gray = int(np.int64(lines[line, x]))
                 darkest = x if gray < lines[line, darkest] else darkest
                 total, squares = total + gray, squares + gray * gray
             if lines[line, darkest] < ALPHA and squares / GRID - (total / GRID) ** 2 > BETA:

@@ -53,7 +53,7 @@ def heading(points: Records, source: int, target: int) -> tuple[float, float]:
 def sample_splines(
     image: Bytes, points: Records, bounds: Indices
 ) -> tuple[Floats, Floats, Floats, Floats, Ints]:
-    """Points, directions, widths, strengths and starts of the splines through each vessel's control points."""
+    """Points, directions, widths, strengths and starts of the splines through the control points."""
     room = len(bounds)
     for i in range(1, len(points)):
         room += 1 + int(min(distance(points, i - 1, i), 128.0) / SPACING)

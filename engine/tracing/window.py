@@ -56,7 +56,7 @@ def _read_edge(image: Bytes, column: int, row: int, half: int, edge: Indices) ->
     height, width = np.uint64(image.shape[0]), np.uint64(image.shape[1])
     for i in range(8 * half):
         x, y = np.uint64(column + OFFSETS[half, i, 0]), np.uint64(row + OFFSETS[half, i, 1])
-        gray = np.int64(image[y, x]) if x < width and y < height else 255
+        gray = int(np.int64(image[y, x])) if x < width and y < height else 255
         edge[i] = edge[i + 8 * half] = gray
         brightest, darkest = max(brightest, gray * LAPS + i), min(darkest, gray)
     return brightest % LAPS, darkest

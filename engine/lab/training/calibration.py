@@ -9,6 +9,7 @@ from engine.arrays import Doubles
 from engine.batch import in_order
 from engine.extraction import extract_file
 from engine.matching.comparison import Probe
+from engine.matching.decision import passing_score
 from engine.models import Model, save_model
 from engine.tables import read_table
 
@@ -26,7 +27,10 @@ ONE_EYE = 2.0
 """Two ids whose pair scores this many times the score of rate 1e-4 are one eye. They are reported."""
 
 
-def train(data: Path, report: Callable[[str], None] = print) -> None:
+def train(data: Path) -> list[str]:
+    """Returns what was found: suspect labels, and how the curve holds on each set when fitted without it."""
+    findings: list[str] = []
+    report = findings.append
     sets = {
         labels.parent.name: impostor_scores(labels, report)
         for labels in sorted(data.glob("identity/*/labels.csv"))
@@ -39,6 +43,8 @@ def train(data: Path, report: Callable[[str], None] = print) -> None:
             f"{(stated <= -4).sum()} reach 1e-4; the highest scores {scores.max():.2f}"
         )
     save_model("calibration", fit_curve(list(sets.values())))
+    passing_score.cache_clear()
+    return findings
 
 
 def impostor_scores(labels: Path, report: Callable[[str], None]) -> Doubles:
@@ -56,19 +62,17 @@ def impostor_scores(labels: Path, report: Callable[[str], None]) -> Doubles:
     mislabeled = scores > ONE_EYE * np.quantile(scores, 1 - 1e-4)
     for at in np.flatnonzero(mislabeled):
         first, second = (rows[i]["file"] for i in pairs[at])
-        report(
-            f"{labels.parent.name}: {first} and {second} score {scores[at]:.1f}, as one eye does: look at them"
-        )
+        report(f"{labels.parent.name}: {first} and {second} score {scores[at]:.1f}, like one eye")
     return np.asarray(scores[~mislabeled], np.float64)
 
 
 def fit_curve(sets: Sequence[Doubles]) -> Model:
     """At each rate, the score of the worst set. Beyond them, an exponential tail."""
-    candidates = [*sets, np.concatenate(sets)]
-    scores = np.array([
-        max(np.quantile(each, 1 - rate) for each in candidates if len(each) * rate >= LEAST_EVIDENCE or each is candidates[-1])
-        for rate in MEASURED
-    ])  # fmt: skip
+    scores = np.quantile(np.concatenate(sets), 1 - MEASURED)
+    for each in sets:
+        scores = np.maximum(
+            scores, np.quantile(each, 1 - MEASURED) * (len(each) * MEASURED >= LEAST_EVIDENCE)
+        )
     scores = np.maximum.accumulate(scores) + 1e-3 * np.arange(1, len(scores) + 1)
     log_fmrs = np.log10(MEASURED)
     per_decade = TAIL_STRETCH * (scores[-1] - scores[TAIL_FROM]) / (log_fmrs[TAIL_FROM] - log_fmrs[-1])

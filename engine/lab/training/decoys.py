@@ -55,7 +55,7 @@ def _text(random: Generator, picture: Bytes) -> None:
 
 def _grid(random: Generator, picture: Bytes) -> None:
     color, weight, gap = _color(random), int(random.integers(1, 7)), int(random.integers(10, 80))
-    slant = int(random.choice([0, random.integers(-SIZE, SIZE)]))
+    slant = int(random.choice(np.array([0, random.integers(-SIZE, SIZE)])))
     for at in range(-SIZE, 2 * SIZE, gap):
         cv2.line(picture, (at, 0), (at + slant, SIZE), color, weight, cv2.LINE_AA)
         if gap % 3:

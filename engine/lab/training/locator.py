@@ -138,7 +138,7 @@ def _view(random: Generator, example: Example) -> tuple[Floats, Floats]:
     shift = random.uniform(-1, 1, 2) * THUMBNAIL * (0.02 + 0.35 * abs(1 - 1 / zoom))
     view = random_view(random, (THUMBNAIL - 1) / 2 + shift, THUMBNAIL, zoom, 25)
     small = np.asarray(cv2.warpAffine(example.small, view, (THUMBNAIL, THUMBNAIL)), np.uint8)
-    small[..., 3] &= _ROUND
+    small[..., 3] *= _ROUND > 0
     if random.random() < 0.15:
         cut = random.integers(4, 24)
         small[:cut] = small[-cut:] = 0
@@ -159,7 +159,7 @@ def _with_glare(random: Generator, colors: Floats) -> Floats:
 
 
 def _truth(example: Example, view: Doubles, zoom: float, mask: Bytes) -> Floats:
-    """Whether it is a retina, whether the disc shows, its x and y in cells, its log radius, and ±1 for the side."""
+    """Whether it is a retina and the disc shows, the disc's x, y (in cells) and log radius, and the side."""
     if example.disc is None:
         return np.zeros(6, np.float32)
     x, y = view @ [(example.disc.x + 0.5) / SHRINK - 0.5, (example.disc.y + 0.5) / SHRINK - 0.5, 1] + 0.5

@@ -1,4 +1,4 @@
-"""Trains the vessel network and the disc locator: first on experts' labels, then also on labels of their own."""
+"""Trains the vessel network and the disc locator: on experts' labels, then also on their own."""
 
 from functools import partial
 from pathlib import Path
