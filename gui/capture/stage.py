@@ -35,6 +35,7 @@ class Stage(QObject):
         self.active = False
         self._feed, self._purpose, self._several = station.feed, purpose, several
         self._layers, self._live_layers = STANDARD_LAYERS, PREVIEW_LAYERS
+        self._ready = station.ready
         self._sharpening = Latest(station.tasks)
         self.picker = SourcePicker(station.tasks, self._feed)
         self.picker.picked.connect(self._feed.open)
@@ -85,6 +86,8 @@ class Stage(QObject):
 
     def offer(self, picks: list[Pick]) -> None:
         if picks and not self.opener.isHidden():
+            if not self._ready.is_set():
+                self.view.show_hint("The photograph opens as soon as the engine is prepared")
             self.picked.emit(picks)
 
     def _choose_files(self) -> None:

@@ -41,14 +41,17 @@ class VerdictCard(QFrame):
 
     def show_check(self, check: Check) -> None:
         who = check.name or check.subject or ""
-        notes = [f"Id {check.subject}"] if check.name else []
+        note = f"Id {check.subject}" if check.name else ""
         if check.decision in (Decision.NO_MATCH, Decision.RETAKE):
             # A name in large letters would read as a welcome.
-            who, notes = "", [f"Claimed id {check.subject}"] if check.subject else []
+            who, note = "", f"Claimed id {check.subject}" if check.subject else ""
+        detail = check.message
         if check.replay and check.decision is Decision.MATCH:
-            notes.append("This is the enrolled photograph itself, not a new one.")
+            detail = (
+                "But this is the enrolled photograph itself, so it does not show that the person is here."
+            )
         who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"
-        self._show(*LOOKS[check.decision], who, check.message, "\n".join(notes))
+        self._show(*LOOKS[check.decision], who, detail, note)
 
     def _show(self, word: str, icon: str, tone: Tone, who: str, detail: str, footnote: str) -> None:
         self.glyph.change(icon, tone)

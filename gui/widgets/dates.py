@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from PySide6.QtCore import QDate, Signal
+from PySide6.QtCore import QDate, Qt, Signal
+from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from gui.widgets.controls import checkbox
@@ -18,6 +19,8 @@ class OptionalDate(QWidget):
         self.switch = checkbox(text, value is not None)
         self.editor = QDateEdit(QDate(shown.year, shown.month, shown.day))
         self.editor.setCalendarPopup(True)
+        for weekend in Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday:
+            self.editor.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
         self.editor.setAccessibleName(name)
         self.editor.setDisplayFormat("yyyy-MM-dd")
         self.editor.setMinimumWidth(132)

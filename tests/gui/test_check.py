@@ -42,6 +42,14 @@ def test_the_window_scores_a_file_as_the_commands_do(operator, registry, enroll,
     )
 
 
+def test_the_enrolled_photograph_itself_is_pointed_out(operator, enroll, photograph):
+    enroll(1)
+    operator.type("Subject id", "synthetic-1")
+    operator.drop(photograph(1))
+
+    operator.read("the enrolled photograph itself")
+
+
 def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, photograph):
     enroll(1, name="Synthetic one")
     operator.type("Subject id", "synthetic-1")
@@ -94,10 +102,10 @@ def test_a_used_photograph_does_not_answer_the_next_badge(
 
 def test_the_verdict_clears_by_itself(operator, enroll, photograph):
     enroll(1)
-    operator.screen.expiry.setInterval(200)
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
     operator.verdict()
+    operator.screen.expiry.setInterval(1)
     operator.read("Ready")
 
     assert (operator.screen.subject.text(), operator.screen.stage.view.picture) == ("", None)

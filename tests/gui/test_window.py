@@ -1,11 +1,20 @@
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLabel, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QProgressBar,
+    QWidget,
+)
 
 from gui import theme
 from gui.window import SCREENS
@@ -33,6 +42,21 @@ def test_the_first_start_sets_the_operator_supervisor_and_backups(start, registr
 
     assert not registry.supervisor.is_signed_in
     assert len(list((tmp_path / "backups").iterdir())) == 1
+
+
+def test_compiling_shows_progress_and_a_photograph_waits_for_it(start, photograph, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr("engine.warm_up", lambda report: (report("Tracing", 0.4), compiled.wait(20)))
+    operator = start(demo=True)
+    operator.go("Inspect")
+    operator.drop(photograph(1))
+    operator.wait(lambda: operator.window.preparation.findChild(QProgressBar).value() == 40)
+    assert "Preparing the engine" in operator.words()
+    assert operator.screen.stage.held is None
+
+    compiled.set()
+
+    operator.wait(lambda: operator.screen.stage.held and operator.window.preparation.isHidden())
 
 
 def test_the_operator_is_reminded_until_backups_are_set_up(start):
