@@ -8,11 +8,15 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PySide6.QtCore import QThread
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 # The layer that aborts on parallel kernels called from several threads, which some users have.
 os.environ["NUMBA_THREADING_LAYER"] = "workqueue"
+
+# Qt takes the first thread it meets for the main one. Were that a worker exporting a PDF, dialogs would hang.
+QThread.currentThread()
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("RETINAID_DATA") or ROOT.parent / "shared" / "data")
