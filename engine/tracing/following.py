@@ -8,6 +8,7 @@ from engine.tracing.ownership import (
     Owners,
     first_other_owner,
     meeting_point,
+    narrowest,
     owner_at,
     repaint,
     vessel_length,
@@ -69,6 +70,17 @@ def _choose_section(
 
 
 @subkernel
+def _branch_size(work: Work, vessel: int, last: int, other_width: float) -> float:
+    """The size of the cross sections at a joint. The lesser counts double, and a faint or short branch less."""
+    first, points = max(work.bounds[vessel - 1], last - 5), work.points
+    darkness = 0.0
+    for i in range(first, last + 1):
+        darkness += (1 - gray_at(work.image, points[i].x, points[i].y) / 255) / 6
+    width = narrowest(points, first, last + 1)
+    return (width + other_width + min(width, other_width)) * darkness
+
+
+@subkernel
 def _connect(work: Work, vessel: int, last: int, count: int, dx: float, dy: float, joint: int) -> int:
     """Eq. 9: join the traced vessel in the window that connects best. Returns the new last point."""
     points, x, y = work.points, work.points[last].x, work.points[last].y
@@ -83,7 +95,7 @@ def _connect(work: Work, vessel: int, last: int, count: int, dx: float, dy: floa
             if measure > best:
                 best = measure
                 _put(points, last + 1, u, v, points[last].width)
-                size = width + points[last].width + min(width, points[last].width)
+                size = _branch_size(work, vessel, last, width)
                 _put(work.joints, joint, u, v, size if width else 0.0)
     points[last + 1].window = 0
     return last + (best > CONNECTED)

@@ -64,17 +64,27 @@ def first_other_owner(owners: Owners, vessel: int, x: float, y: float, to_x: flo
 
 
 @subkernel
+def narrowest(points: Records, first: int, end: int) -> float:
+    """A vessel's own width along a stretch: where others join it, it only looks wider."""
+    width = np.inf
+    for i in range(first, end):
+        width = min(width, points[i].width)
+    return width
+
+
+@subkernel
 def meeting_point(points: Records, first: int, end: int, x: float, y: float) -> tuple[float, float, float]:
     """The point nearest to (x, y) on the vessel of points[first:end], and that vessel's width there.
 
     The width is zero at either end of the vessel, where a connection continues it and makes no branch.
     """
-    least, best_x, best_y, width = np.inf, x, y, 0.0
+    least, best_x, best_y, nearest = np.inf, x, y, first
     for i in range(first, end - 1):
         u, v = _along(points, i, x, y)
         gap = (u - x) ** 2 + (v - y) ** 2
         if gap < least:
-            least, best_x, best_y, width = gap, u, v, (points[i].width + points[i + 1].width) / 2
+            least, best_x, best_y, nearest = gap, u, v, i
+    width = narrowest(points, max(first, nearest - 2), min(end, nearest + 4))
     for tip in (first, end - 1):
         if points[tip].window > 0 and abs(points[tip].x - best_x) + abs(points[tip].y - best_y) < 1.5:
             width = 0.0
