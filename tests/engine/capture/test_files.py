@@ -75,7 +75,7 @@ def test_over_100_megapixels_is_refused_from_the_header_alone(tmp_path):
 
 @pytest.mark.parametrize(
     ("width", "height", "reduction"),
-    [(999, 999, 1), (1000, 680, 2), (1000, 679, 1), (2003, 2001, 4), (4288, 2848, 8), (4000, 2000, 4)],
+    [(939, 939, 1), (940, 680, 2), (940, 679, 1), (2003, 2001, 4), (4288, 2848, 8), (4000, 2000, 4)],
 )
 def test_a_jpeg_is_reduced_as_far_as_the_working_image_allows(tmp_path, width, height, reduction):
     path = written(tmp_path, jpeg(np.zeros((height, width), np.uint8)))
