@@ -8,7 +8,7 @@ from engine.field.flattening import Flattened
 from engine.quality import Cause, Quality
 from engine.tracing.graph import Trace
 
-CLEAR = 0.8
+CLEAR = 0.85
 """The strength above which a traced point is surely a vessel."""
 SCORES = ((0, 550, 750, 2500, 5000), (0, 30, 40, 75, 100))
 """From pixels of clear vessel to the score."""

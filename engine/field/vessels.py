@@ -23,21 +23,26 @@ LAYERS = (
     Layer(16),
     Layer(BLOCK * BLOCK),
 )
+LENIENCY = ((0.02, 0.05), (0.6, -0.3))
+"""From the share of clear vessel pixels to log odds added. A poor photograph needs its faint vessels;
+in a rich one they only add doubtful traces."""
 SURE = 8.0
 """Log odds beyond which a pixel is black or white."""
 
 
 def vessel_image(field: Field, flattened: Flattened | None = None) -> Bytes:
-    """255 × the chance that each working pixel is not a vessel."""
+    """255 × the chance that each working pixel is not a vessel, judged more leniently where few show."""
     flattened = flattened or flatten(field.image, field.mask)
-    blocks = _to_gray(saved_network("vessels", LAYERS, SIZE, round_field=True)(flattened.detail))
+    log_odds = saved_network("vessels", LAYERS, SIZE, round_field=True)(flattened.detail)
+    clear = np.count_nonzero(log_odds[..., BLOCK + 1] > 1) / (SIZE // BLOCK) ** 2  # one pixel of each block
+    blocks = _to_gray(log_odds, float(np.interp(clear, *LENIENCY)))
     # One row of a block is one 32-bit word, so the blocks unfold with a copy of words.
     rows = blocks.view(np.uint32).transpose(0, 2, 1)
     return np.ascontiguousarray(rows).view(np.uint8).reshape(SIZE, SIZE) | ~field.mask
 
 
 @kernel
-def _to_gray(log_odds: Floats) -> Bytes:
+def _to_gray(log_odds: Floats, leniency: float) -> Bytes:
     """255 / (1 + exp(log odds)), with (1 + x / 64) ** 64 for the exponential, which vectorizes."""
     height, width, depth = log_odds.shape
     gray = np.empty((height, width, depth), np.uint8)
@@ -45,7 +50,9 @@ def _to_gray(log_odds: Floats) -> Bytes:
     for y in range(height):
         source, target = np.ascontiguousarray(log_odds[y]).reshape(-1), gray[y].reshape(-1)
         for i in range(len(source)):
-            odds = one + max(np.float32(-SURE), min(np.float32(SURE), source[i])) / np.float32(64)
+            odds = one + max(
+                np.float32(-SURE), min(np.float32(SURE), source[i] + np.float32(leniency))
+            ) / np.float32(64)
             for _ in range(6):
                 odds *= odds
             target[i] = np.uint8(np.float32(255) / (one + odds) + np.float32(0.5))

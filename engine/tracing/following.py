@@ -71,7 +71,7 @@ def _choose_section(
 
 @subkernel
 def _branch_size(work: Work, vessel: int, last: int, other_width: float) -> float:
-    """The size of the cross sections at a joint. The lesser counts double, and a faint or short branch less."""
+    """The size of the cross sections at a joint. The lesser counts double; a faint or short one less."""
     first, points = max(work.bounds[vessel - 1], last - 5), work.points
     darkness = 0.0
     for i in range(first, last + 1):
