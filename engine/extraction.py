@@ -68,7 +68,7 @@ def _analyze(photograph: Photograph, field: Field) -> Analysis:
     overview = locate_disc(field, vessels)
     disc = outline_disc(field, vessels, overview.disc) if overview.disc else None
     trace = trace_vessels(vessels, edges=[field.outline, disc.outline] if disc else [field.outline])
-    measurements = measure(flattened, trace, overview.retina)
+    measurements = measure(flattened, trace, overview)
     quality = judge(measurements)
     template = make_template(trace, disc.circle if disc else None, field.mask) if quality.is_retina else BLANK
     side = overview.side if photograph.side is Side.UNKNOWN else photograph.side

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from engine.features import published_features
 from numpy.typing import ArrayLike
 
 from engine import Analysis
+from engine.features import published_features
 from engine.tables import write_table
 
 CSV_COLUMNS = ("kind", "number", "x", "y", "width", "value")

@@ -13,8 +13,13 @@ from engine.field.geometry import SIZE
 def decoy(random: Generator) -> Bytes:
     """A working-size BGR picture of one to three kinds of clutter, often in a retina's colors."""
     picture = _clouds(random)
+    backdrop = picture.copy()
     for kind in random.choice(len(_KINDS), random.integers(1, 4)):
         _KINDS[kind](random, picture)
+    if random.random() < 0.5:  # faint, and lit unevenly
+        light = cv2.resize(random.uniform(0.4, 1, (2, 2)), (SIZE, SIZE))[..., None]
+        share = random.uniform(0.1, 1)
+        picture = (light * (share * picture + (1 - share) * backdrop)).astype(np.uint8)
     if random.random() < 0.4:
         glow = np.zeros((SIZE, SIZE, 3), np.uint8)
         cv2.circle(
@@ -47,7 +52,7 @@ def _clouds(random: Generator) -> Bytes:
 
 
 def _text(random: Generator, picture: Bytes) -> None:
-    size, color, weight = np.exp(random.uniform(-0.9, 1.2)), _color(random), int(random.integers(1, 4))
+    size, color, weight = np.exp(random.uniform(-1.1, 1.2)), _color(random), int(random.integers(1, 3))
     for y in range(0, SIZE, int(size * random.uniform(28, 60))):
         words = "".join(random.choice(list(string.ascii_letters + string.digits + " " * 10), 70))
         cv2.putText(picture, words, (0, y), cv2.FONT_HERSHEY_SIMPLEX, size, color, weight, cv2.LINE_AA)
@@ -90,8 +95,41 @@ def _marbling(random: Generator, picture: Bytes) -> None:
     picture[:] = picture * veins[..., None]
 
 
+def _girders(random: Generator, picture: Bytes) -> None:
+    """Straight edges in a few directions, as in anything built."""
+    angles, color = random.uniform(0, 0.2) + np.array([0, np.pi / 2, np.pi / 2, 0.8, 2.3]), _color(random)
+    for _ in range(random.integers(1, 6)):
+        middle, spread = np.array(_place(random)), random.uniform(5, 120, 2)
+        for angle in random.choice(angles, random.integers(2, 40)):
+            start = middle + random.normal(0, spread)
+            ends = np.array(
+                [start, start + random.exponential(70) * np.array([np.cos(angle), np.sin(angle)])]
+            )
+            cv2.polylines(
+                picture, [ends.astype(np.int32)], False, color, int(random.integers(1, 9)), cv2.LINE_AA
+            )
+
+
+def _specks(random: Generator, picture: Bytes) -> None:
+    for _ in range(int(np.exp(random.uniform(3, 6.5)))):
+        cv2.circle(picture, _place(random), int(random.exponential(1.5)) + 1, _color(random), -1, cv2.LINE_AA)
+
+
 def _nothing(random: Generator, picture: Bytes) -> None:
     """Leaves the clouds as they are."""
 
 
-_KINDS = (_text, _grid, _shapes, _shapes, _strokes, _marbling, _nothing, _nothing)
+_KINDS = (
+    _text,
+    _text,
+    _grid,
+    _girders,
+    _girders,
+    _specks,
+    _shapes,
+    _shapes,
+    _strokes,
+    _marbling,
+    _nothing,
+    _nothing,
+)

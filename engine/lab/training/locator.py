@@ -26,6 +26,8 @@ from engine.lab.training.spoiling import random_view, spoil
 from engine.tables import read_table
 
 BATCH = 24
+MACULA = 5.5
+"""Disc radii from the disc to the macula."""
 SHRINK = SIZE // THUMBNAIL
 _ROUND = cv2.circle(np.zeros((THUMBNAIL,) * 2, np.uint8), (127, 127), 126, 255, -1, shift=1)
 
@@ -41,7 +43,7 @@ class Example:
 
 
 def expert_examples(random: Generator, data: Path) -> list[Example]:
-    return [made for truth in _expert_discs(data) for made in _variants(random, *truth, count=6)]
+    return [made for truth in _expert_discs(data) for made in _variants(random, *truth, count=10)]
 
 
 def decoy_examples(random: Generator, count: int) -> list[Example]:
@@ -85,22 +87,29 @@ def _expert_discs(data: Path) -> list[tuple[Field, Circle, Side]]:
 
 
 def _variants(random: Generator, field: Field, disc: Circle, side: Side, count: int) -> list[Example]:
-    """The photograph itself, a narrower field of it, then spoiled copies."""
-    zoom = random.uniform(1.25, 1.8)
-    center = SIZE / 2 + random.uniform(-1, 1, 2) * 0.35 * SIZE * (1 - 1 / zoom)
+    """Narrower fields, anywhere and about the macula; the photograph itself; then spoiled copies."""
+    macula = np.array([disc.x + MACULA * disc.radius * np.sign(SIZE / 2 - disc.x), disc.y])
+    anywhere = SIZE / 2 + random.uniform(-40, 40, 2)
+    spoiled = [
+        replace(field, image=spoil(random, field.image, random.uniform(0.2, 1))) for _ in range(count - 3)
+    ]
+    return [
+        *(_narrower(random, field, disc, side, center) for center in (anywhere, macula)),
+        *(Example(_thumbnail(each), disc, side) for each in (field, *spoiled)),
+    ]
+
+
+def _narrower(random: Generator, field: Field, disc: Circle, side: Side, center: Doubles) -> Example:
+    zoom = random.uniform(1.25, 1.9)
+    slack = 0.5 * SIZE * (1 - 1 / zoom)
+    center = center.clip(SIZE / 2 - slack, SIZE / 2 + slack)
     view = np.column_stack([np.eye(2) * zoom, (SIZE - 1) / 2 - zoom * center])
     image, mask = (
         np.asarray(cv2.warpAffine(each, view, (SIZE, SIZE)), np.uint8) for each in (field.image, field.mask)
     )
+    narrow = replace(field, image=spoil(random, image, 0.3 * random.random() ** 2), mask=mask * (mask == 255))
     x, y = view @ [disc.x, disc.y, 1]
-    narrow = replace(field, image=image, mask=np.where(mask == 255, field.mask, 0).astype(np.uint8))
-    spoiled = [
-        replace(field, image=spoil(random, field.image, random.uniform(0.2, 1))) for _ in range(count - 2)
-    ]
-    return [
-        Example(_thumbnail(narrow), Circle(x, y, disc.radius * zoom), side, zoomed=True),
-        *(Example(_thumbnail(each), disc, side) for each in (field, *spoiled)),
-    ]
+    return Example(_thumbnail(narrow), Circle(x, y, disc.radius * zoom), side, zoomed=True)
 
 
 def _thumbnail(field: Field) -> Bytes:
@@ -142,11 +151,28 @@ def _view(random: Generator, example: Example) -> tuple[Floats, Floats]:
     if random.random() < 0.15:
         cut = random.integers(4, 24)
         small[:cut] = small[-cut:] = 0
+    truth = _truth(example, view, zoom, small[..., 3])
+    if random.random() < 0.2:
+        _add_atrophy(
+            random, small, truth[2:4] * CELL / SHRINK if truth[1] else random.uniform(0, THUMBNAIL, 2)
+        )
     inputs = network_inputs(small)
     if random.random() < 0.5:
         inputs[..., :2] = _with_glare(random, inputs[..., :2]) * inputs[..., 3:]
     inputs[..., 2] *= random.uniform(0.7, 1.2)
-    return inputs, _truth(example, view, zoom, small[..., 3]).reshape(1, 1, -1)
+    return inputs, truth.reshape(1, 1, -1)
+
+
+def _add_atrophy(random: Generator, small: Bytes, near: Floats | Doubles) -> None:
+    """A pale patch, as myopia leaves around the disc. Only the vessels then tell where the disc is."""
+    patch, axes = np.zeros((THUMBNAIL, THUMBNAIL), np.float32), random.integers(10, 30, 2)
+    center = (near + random.uniform(-0.7, 0.7, 2) * axes.min()).astype(int)
+    cv2.ellipse(
+        patch, center.tolist(), axes.tolist(), random.uniform(0, 180), 0, 360, random.uniform(0.5, 1), -1
+    )
+    cover = cv2.blur(patch, (3, 3))[..., None]
+    pale = np.percentile(small[::2, ::2, :2], 99.7, axis=(0, 1)) * random.uniform(0.85, 1)
+    small[..., :2] = small[..., :2] * (1 - cover) + pale * cover
 
 
 def _with_glare(random: Generator, colors: Floats) -> Floats:

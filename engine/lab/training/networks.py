@@ -15,7 +15,7 @@ from engine.network.inference import saved_network
 
 RATE = 7e-3
 VESSEL_STEPS, LOCATOR_STEPS = (4000, 14000), (1500, 7000)
-DECOYS = (100, 1200)
+DECOYS = (150, 1600)
 """All three for the first round and the second."""
 EXPERT_WEIGHT = 4
 """How many times more often an expert's vessels are drawn than model-labelled ones."""
