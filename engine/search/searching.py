@@ -12,13 +12,14 @@ from engine.search.anchors import NEAR, WIDE
 from engine.search.projection import shipped_projector
 from engine.search.shortlist import Projections, blank_rows, shortlist
 
-IN_FULL = 4000
+IN_FULL = 3000
 """A gallery up to this size is compared in full before the answer is "nobody"."""
 FIRST_LOOK = 24
 """Rows compared by the near anchors' order. Nearly every enrolled probe is found among them."""
 DEEPEST = 1500
 """Rows compared by the wide anchors' order, in a larger gallery."""
-BATCH = 32
+FIRST_BATCH, BATCH = 4, 32
+"""Rows loaded at a time. The first look takes few, since its very first row usually passes."""
 FOLLOW_UP = 24
 """After a pass, this many more rows are compared in case a second subject passes too."""
 
@@ -49,7 +50,7 @@ def search(template: Template, projections: Projections, load: Loader, passing: 
         walk.compare(range(size if size <= IN_FULL else 0))
         return SearchResult(walk.scores, conclusive=size <= IN_FULL)
 
-    walk.until_pass(shortlist(projections, views, FIRST_LOOK))
+    walk.until_pass(shortlist(projections, views, FIRST_LOOK), FIRST_BATCH)
     if not walk.passed and size <= IN_FULL:
         walk.until_pass(shortlist(projections, views, size))
     elif not walk.passed:
@@ -84,10 +85,10 @@ class _Walk:
             if self.scores[row] >= self._passing:
                 self.passed.append(row)
 
-    def until_pass(self, rows: Sequence[int]) -> None:
-        for start in range(0, len(rows), BATCH):
+    def until_pass(self, rows: Sequence[int], batch: int = BATCH) -> None:
+        for start in range(0, len(rows), batch):
             if not self.passed:
-                self.compare(rows[start : start + BATCH])
+                self.compare(rows[start : start + batch])
 
     def follow_up(self, views: Projections) -> None:
         """Whoever else would pass resembles the probe, and the captures that passed."""
