@@ -4,12 +4,13 @@ A small network reads brightness together with the vessels' convergence, since g
 the disc.
 """
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from engine.arrays import Bytes, Floats
+from engine.arrays import Bytes, Doubles, Floats
 from engine.capture.photograph import Side
 from engine.disc.shape import Circle
 from engine.field.geometry import SIZE, Field
@@ -92,24 +93,37 @@ def network_inputs(small: Bytes) -> Floats:
     return inputs
 
 
-def _read_outputs(outputs: Floats, inside: Bytes) -> Overview:
-    here = outputs[..., HERE]
-    row, column = np.unravel_index(here.argmax(), here.shape)
-    peak = max(float(here[row, column]), 0.0)
-    top, left = max(0, int(row) - NEAR), max(0, int(column) - NEAR)
-    near = outputs[top : row + NEAR + 1, left : column + NEAR + 1].astype(np.float64)
-    votes = np.exp(near[..., HERE] - here[row, column])
-    confidence = votes.sum() * np.exp(here[row, column] - peak) / (np.exp(here - peak).sum() + np.exp(-peak))
-    votes /= votes.sum()
-    mean = np.tensordot(votes, near)
-    x = (left + votes.sum(axis=0) @ np.arange(votes.shape[1]) + 0.5 + mean[OFFSET_X]) * CELL - 0.5
-    y = (top + votes.sum(axis=1) @ np.arange(votes.shape[0]) + 0.5 + mean[OFFSET_Y]) * CELL - 0.5
-    radius = USUAL_RADIUS * np.exp(np.clip(mean[LOG_RADIUS], -1, 1))
+@kernel
+def _poll(outputs: Floats) -> tuple[float, Doubles]:
+    """The chance that the disc is about the best cell, and those cells' mean vote. Places are in cells."""
+    side = len(outputs)
+    row = column = 0
+    for y in range(side):
+        for x in range(side):
+            if outputs[y, x, HERE] > outputs[row, column, HERE]:
+                row, column = y, x
+    peak = outputs[row, column, HERE]
+    near, everywhere, votes = 0.0, math.exp(-peak), np.zeros(RETINA)
+    for y in range(side):
+        for x in range(side):
+            weight = math.exp(outputs[y, x, HERE] - peak)
+            everywhere += weight
+            if abs(y - row) <= NEAR and abs(x - column) <= NEAR:
+                near += weight
+                for channel in range(RETINA):
+                    corner = x + 0.5 if channel == OFFSET_X else y + 0.5 if channel == OFFSET_Y else 0.0
+                    votes[channel] += weight * (outputs[y, x, channel] + corner)
+    for channel in range(RETINA):
+        votes[channel] /= near
+    return near / everywhere, votes
 
-    found = confidence >= SURE_OF_DISC
-    sided = found and abs(mean[RIGHT_EYE]) >= SURE_OF_SIDE
-    return Overview(
-        disc=Circle(float(x), float(y), float(radius)) if found else None,
-        side=(Side.RIGHT if mean[RIGHT_EYE] > 0 else Side.LEFT) if sided else Side.UNKNOWN,
-        retina=cv2.mean(outputs[..., RETINA], inside)[0],
-    )
+
+def _read_outputs(outputs: Floats, inside: Bytes) -> Overview:
+    confidence, votes = _poll(outputs)
+    retina = cv2.mean(outputs[..., RETINA], inside)[0]
+    if confidence < SURE_OF_DISC:
+        return Overview(None, Side.UNKNOWN, retina)
+    _, x, y, log_radius, right = votes.tolist()
+    disc = Circle(x * CELL - 0.5, y * CELL - 0.5, USUAL_RADIUS * math.exp(max(-1, min(1, log_radius))))
+    side = Side.RIGHT if right >= SURE_OF_SIDE else Side.LEFT if right <= -SURE_OF_SIDE else Side.UNKNOWN
+    return Overview(disc, side, retina)
