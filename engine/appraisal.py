@@ -17,9 +17,10 @@ SEVERE = 2.0
 """A fault beyond this severity lowers the score, besides hiding vessels."""
 GOOD = 60
 """From this score on, nothing needs putting right."""
-LEAST_RETINA = -1.0
+LEAST_RETINA, PERHAPS_RETINA = -1.0, -3.5
 """The locator's log odds."""
 LEAST_LENGTH_WITHOUT_DISC = 200
+"""With no disc and less clear vessel than this, nothing shows that the picture is a retina."""
 MOST_CONTRAST, MOST_CONTRAST_WITHOUT_DISC = 0.2, 0.075
 """No retina's detail is this strong against its brightness. Print and most scenes are stronger."""
 
@@ -60,26 +61,25 @@ def measure(flattened: Flattened, trace: Trace, overview: Overview) -> Measureme
     )
 
 
-def _is_retina(measured: Measurements) -> bool:
-    """Without a disc to vouch for it, a picture must also have vessels, and a retina's gentle contrast."""
-    if measured.has_disc:
-        return measured.retina >= LEAST_RETINA and measured.contrast <= MOST_CONTRAST
-    gentle = measured.contrast <= MOST_CONTRAST_WITHOUT_DISC
-    return measured.retina >= LEAST_RETINA and gentle and measured.clear_length >= LEAST_LENGTH_WITHOUT_DISC
-
-
 def judge(measured: Measurements) -> Quality:
     severities = {  # each reaches 1 where it begins to hide vessels
         Cause.DARK: 35 / (measured.brightness + 1),
         Cause.OVEREXPOSED: 60 / (256 - measured.brightness),
         Cause.GLARE: measured.glare / 0.08,
-        Cause.TOO_LITTLE_VISIBLE: max(measured.shadow / 0.25, 0.6 / (measured.area + 0.01)),
+        Cause.TOO_LITTLE_VISIBLE: max(measured.shadow / 0.25, (0.7 / (measured.area + 0.01)) ** 2),
     }
     causes = sorted((cause for cause in severities if severities[cause] >= 1), key=lambda c: -severities[c])
-    if not _is_retina(measured):
+    # Vessels that are missing from a well-lit field were lost to focus, motion or a cloudy lens.
+    causes = causes or [Cause.BLURRED]
+    harsh = measured.contrast > (MOST_CONTRAST if measured.has_disc else MOST_CONTRAST_WITHOUT_DISC)
+    empty = not measured.has_disc and measured.clear_length < LEAST_LENGTH_WITHOUT_DISC
+    if harsh or empty or measured.retina < LEAST_RETINA:
+        # A retina that is spoiled past recognition is better served by advice on what spoiled it.
         blinding = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
-        return Quality(0, (*blinding, Cause.NOT_A_RETINA))
+        spoiled = (
+            not harsh and measured.retina > PERHAPS_RETINA and (empty or max(severities.values()) > SEVERE)
+        )
+        return Quality(0, (*(blinding or (causes[:1] if spoiled else [])), Cause.NOT_A_RETINA))
     spared = min(1.0, SEVERE / max(severities.values()))
     score = round(spared * float(np.interp(measured.clear_length, *SCORES)))
-    # Vessels that are missing from a well-lit field were lost to focus, motion or a cloudy lens.
-    return Quality(score, tuple(causes or [Cause.BLURRED]) if score < GOOD else ())
+    return Quality(score, tuple(causes) if score < GOOD else ())

@@ -10,6 +10,7 @@ from engine.arrays import Doubles, Mask
 from engine.disc.shape import Circle
 from engine.matching.about_disc import propose_about_disc
 from engine.matching.alignment import UNPROMISING_SCORE, align
+from engine.matching.lens_marks import credit
 from engine.matching.maps import coarse_map, nearest_map
 from engine.matching.proposals import PROPOSAL, Proposals
 from engine.matching.scoring import agreeing_samples
@@ -24,8 +25,6 @@ FEW, SOME, ALL = 20, 50, MOST_BRANCHES
 there."""
 EVERY_WAY = ((SOME, SOME), (SOME, ALL), (ALL, SOME), (ALL, ALL))
 LARGE_DISC = 48
-DISCS_APART = 0.6
-"""What is left of the score of an alignment that parts the discs. One of them may have been misplaced."""
 OTHER_CAMERA = 1.25
 """A ratio of disc sizes that one eye does not show to one camera."""
 
@@ -102,8 +101,8 @@ class Probe:
         score = align(
             self._nearest, probe.samples, probe.visible, reference.samples, reference.visible, proposals, warp
         )
-        if score > UNPROMISING_SCORE and _discs_apart(probe.disc, reference.disc, warp):
-            score = max(UNPROMISING_SCORE, score * DISCS_APART)
+        if score > UNPROMISING_SCORE:
+            score = max(UNPROMISING_SCORE, score * credit(self._nearest, probe, reference, warp))
         return Comparison(score, Alignment(warp) if warp[1] else None)
 
     def agreeing(self, reference: Template, comparison: Comparison) -> Mask:
@@ -120,7 +119,3 @@ def _center(disc: Circle) -> complex:
 def _is_doubtful(disc: Circle) -> bool:
     """A disc that the rim cuts, or so large that it may take in pale atrophy, has an unsure center."""
     return disc.radius > LARGE_DISC or abs(_center(disc) - MIDDLE) + disc.radius / 2 > RADIUS
-
-
-def _discs_apart(ours: Circle | None, theirs: Circle | None, warp: Warp) -> bool:
-    return bool(ours and theirs and abs(warped(warp, _center(theirs)) - _center(ours)) > 1.5 * ours.radius)

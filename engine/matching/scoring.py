@@ -36,9 +36,6 @@ USUAL_BENDS = np.array([np.inf, np.inf, 8.0, 12.0, 4.0, 2.0])
 BEND_COST = 0.08
 """A real change of gaze bends the warp's terms by about these pixels. Each such step costs this share of
 the score."""
-UNMOVED, CAMERA_SHARE = 3.0, 0.3
-"""Marks on the lens agree when the warp moves nothing by more than UNMOVED pixels. Then this share of the
-shared length counts as chance too: a still eye agrees along far more of it."""
 
 
 @subkernel
@@ -108,8 +105,7 @@ def final_score(
     """(agreement − chance) / √(shared length), less what the alignment had to bend."""
     found, chance, length = tally(nearest, probe_visible, reference, warp, TIGHT)
     shared = math.sqrt(length * _shown_length(probe, reference_visible, warp))
-    unmoved = max(squared(warp[0] - MIDDLE), squared(warp[1] - RADIUS)) < UNMOVED**2
-    evidence = found - CHANCE_WEIGHT * chance - unmoved * CAMERA_SHARE * shared
+    evidence = found - CHANCE_WEIGHT * chance
     bend = 0.0
     for term in range(len(warp)):
         bend += squared(warp[term]) / USUAL_BENDS[term] ** 2
