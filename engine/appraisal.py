@@ -19,6 +19,8 @@ GOOD = 60
 """From this score on, nothing needs putting right."""
 LEAST_RETINA, PERHAPS_RETINA = -1.0, -3.5
 """The locator's log odds."""
+WEB_LENGTH, WEB_GRAIN = 2200, 0.2
+"""This much clear vessel, running every way, settles the locator's doubt about a view of the macula alone."""
 LEAST_LENGTH_WITHOUT_DISC = 200
 """With no disc and less clear vessel than this, nothing shows that the picture is a retina."""
 MOST_CONTRAST, MOST_CONTRAST_WITHOUT_DISC = 0.2, 0.075
@@ -29,6 +31,8 @@ MOST_CONTRAST, MOST_CONTRAST_WITHOUT_DISC = 0.2, 0.075
 class Measurements:
     clear_length: float
     """Working pixels of vessel that were traced with confidence."""
+    grain: float
+    """How far the traces keep to one direction or two at right angles, as in print, from 0 to 1."""
     retina: float
     """The locator's log odds that this is a retina."""
     has_disc: bool
@@ -46,11 +50,13 @@ class Measurements:
 def measure(flattened: Flattened, trace: Trace, overview: Overview) -> Measurements:
     inside = flattened.coverage > 0.5
     if not inside.any():
-        return Measurements(0, overview.retina, False, 0, 0, 0, 0, 0)
+        return Measurements(0, 0, overview.retina, False, 0, 0, 0, 0, 0)
     lighting = np.sort(flattened.lighting[inside])
+    turns = np.exp(2j * trace.directions[::8])
     brightness = float(lighting[len(lighting) // 2])
     return Measurements(
         clear_length=2.0 * int(np.count_nonzero(trace.strengths > CLEAR)),
+        grain=float(max(abs(turns.sum()), abs((turns * turns).sum()))) / max(len(turns), 1),
         retina=overview.retina,
         has_disc=overview.disc is not None,
         area=len(lighting) / (inside.size * np.pi / 4),
@@ -73,7 +79,8 @@ def judge(measured: Measurements) -> Quality:
     causes = causes or [Cause.BLURRED]
     harsh = measured.contrast > (MOST_CONTRAST if measured.has_disc else MOST_CONTRAST_WITHOUT_DISC)
     empty = not measured.has_disc and measured.clear_length < LEAST_LENGTH_WITHOUT_DISC
-    if harsh or empty or measured.retina < LEAST_RETINA:
+    webbed = measured.clear_length > WEB_LENGTH and measured.grain < WEB_GRAIN
+    if harsh or empty or measured.retina < (PERHAPS_RETINA if webbed else LEAST_RETINA):
         # A retina that is spoiled past recognition is better served by advice on what spoiled it.
         blinding = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
         spoiled = (

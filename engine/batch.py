@@ -1,9 +1,10 @@
-"""Batch work on all cores. Decoders and kernels release the GIL, so threads are enough."""
+"""Batch work on all cores. Decoders and kernels release the GIL, so threads are mostly enough."""
 
+import multiprocessing
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent import futures
 from typing import TypeVar
 
 from engine.errors import RetinaIDError
@@ -21,12 +22,22 @@ def core_count() -> int:
 
 
 def in_order(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int | None = None,
+    processes: bool = False,
 ) -> Generator[Result, None, None]:
-    """Each item's result, in the items' order. Closing the generator cancels the work not yet begun."""
+    """Each item's result, in the items' order. Closing the generator cancels the work not yet begun.
+
+    `processes` is for long work that holds the GIL: each takes a second to start.
+    """
     workers = workers or core_count()
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="batch")
-    running: deque[Future[Result]] = deque()
+    pool: futures.Executor = (
+        futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+        if processes and workers > 1
+        else futures.ThreadPoolExecutor(workers, thread_name_prefix="batch")
+    )
+    running: deque[futures.Future[Result]] = deque()
     try:
         for item in items:
             running.append(pool.submit(function, item))

@@ -6,6 +6,7 @@ import itertools
 import unicodedata
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
 FORMATS = (*PICTURE_FORMATS, "json", "csv")
+MANY_PICTURES = 50
+"""Qt paints with the GIL held. From this many photographs on, processes repay their start."""
 
 
 class ExportError(RetinaIDError):
@@ -92,15 +95,17 @@ def export_traces(
 ) -> Generator[Exported, None, None]:
     """Export on all cores, and yield a result for each photograph in order. Closing the iterator cancels."""
     check_formats(formats)
+    jobs = zip(paths, _distinct_stems(paths, out, formats), strict=True)
+    processes = len(paths) >= MANY_PICTURES and bool(set(formats) & set(PICTURE_FORMATS))
+    return in_order(partial(_export, out, formats, layers), jobs, processes=processes)
 
-    def export(job: tuple[Path, str]) -> Exported:
-        path, stem = job
-        try:
-            return Exported(path, export_trace(path, out, stem, formats, layers))
-        except RetinaIDError as error:
-            return Exported(path, error=error)
 
-    return in_order(export, zip(paths, _distinct_stems(paths, out, formats), strict=True))
+def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, str]) -> Exported:
+    path, stem = job
+    try:
+        return Exported(path, export_trace(path, out, stem, formats, layers))
+    except RetinaIDError as error:
+        return Exported(path, error=error)
 
 
 def _identity(file: Path) -> tuple[int, int] | None:

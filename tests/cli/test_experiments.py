@@ -91,8 +91,8 @@ def test_reproduce_measures_a_users_own_folder(retinaid, folder, tmp_path, monke
 def test_table_one_scores_every_image_by_every_method(retinaid, folder, tmp_path, monkeypatch):
     training = pytest.importorskip("engine.lab.training.outline", reason="needs PyTorch")
     for module, name, small in (
-        (training, "VIEWS", 60),
-        (training, "STEPS", 36),
+        (training, "VIEWS", 20),
+        (training, "STEPS", 12),
         (fitting, "SAMPLED_PATCHES", 32),
         (fitting, "TRIAL_PATCHES", 3),
         (disc_table, "POOL", ("intensity Lr 2", "network")),

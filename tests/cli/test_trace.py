@@ -125,3 +125,14 @@ def test_a_bad_file_stops_nothing_and_a_blank_one_is_traced(retinaid, tmp_path):
 def test_an_unknown_format_or_layer_is_refused(retinaid, photograph, tmp_path, option, value):
     assert retinaid("trace", photograph(1), "--out", tmp_path / "out", option, value).code == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_a_batch_large_enough_for_processes_exports_each_photograph_and_reports_a_bad_one(
+    retinaid, photograph, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("gui.export.MANY_PICTURES", 2)
+    (bad := tmp_path / "bad.jpg").write_text("not a picture")
+    run = retinaid("trace", photograph(1), bad, photograph(2), "--out", tmp_path / "out", "--format", "png")
+    assert run.code == 2
+    assert "bad.jpg" in run.err
+    assert sorted(file.stem for file in (tmp_path / "out").iterdir()) == [photograph(n).stem for n in (1, 2)]

@@ -25,8 +25,6 @@ from engine.lab.experiments.results import Record, Table, percent
 from engine.models import load_model
 
 FOLDS = 3
-EFFORT = 1 / 3
-"""Each fold's network trains for this share of the shipped one's time, so that the table takes minutes."""
 EDGE_COSTS = {
     "Alt. 1: edges of smoothed intensity": ("intensity", 2.2),
     "Alt. 2: fine edges of blue-yellow": ("blue-yellow", 1.0),
@@ -113,7 +111,7 @@ def _methods(examples: Sequence[Example]) -> dict[str, Method]:
     from engine.lab.training.outline import fit_network
 
     vessels = NeighborVotes.from_model(load_model("outline"), "vessel")
-    model = vessels.to_model("vessel") | fit_network(examples, vessels, EFFORT)
+    model = vessels.to_model("vessel") | fit_network(examples, vessels)
     pools = {"RetinaID": POOL, "Without the network": (*PUBLISHED, POSITION)}
     methods: dict[str, Method] = {
         name: partial(_by_classification, Outliner(model | fit_disc_classifier(examples, model, pool)))

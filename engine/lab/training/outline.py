@@ -61,10 +61,9 @@ def fit_vessel_classifier(examples: Sequence[Example]) -> NeighborVotes:
     return tabulate_votes(np.concatenate(samples), np.concatenate(labels), VESSEL_DEPTH)
 
 
-def fit_network(examples: Sequence[Example], vessels: NeighborVotes, effort: float = 1) -> Model:
-    """`effort` is the share of the usual views and steps."""
+def fit_network(examples: Sequence[Example], vessels: NeighborVotes) -> Model:
     random = np.random.default_rng(SEED)
-    views = [_view(random, examples[i % len(examples)], vessels) for i in range(round(effort * VIEWS))]
+    views = [_view(random, examples[i % len(examples)], vessels) for i in range(VIEWS)]
 
     def draw() -> Batch:
         chosen = [views[i] for i in random.integers(len(views), size=BATCH)]
@@ -74,7 +73,7 @@ def fit_network(examples: Sequence[Example], vessels: NeighborVotes, effort: flo
         )
 
     trainee = Trainee(LAYERS, views[0][0].shape[-1], SEED)
-    trainee.fit("Disc outline", draw, _loss, round(effort * STEPS), rate=0.01)
+    trainee.fit("Disc outline", draw, _loss, STEPS, rate=0.01)
     return trainee.export()
 
 
