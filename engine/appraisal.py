@@ -11,7 +11,7 @@ from engine.tracing.graph import Trace
 
 CLEAR = 0.85
 """The strength above which a traced point is surely a vessel."""
-SCORES = ((0, 500, 680, 1500, 2800), (0, 30, 40, 70, 100))
+SCORES = ((0, 420, 540, 1500, 2800), (0, 30, 40, 70, 100))
 """From pixels of clear vessel to the score."""
 SEVERE = 2.0
 """A fault beyond this severity lowers the score, besides hiding vessels."""

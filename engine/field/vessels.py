@@ -26,6 +26,8 @@ LAYERS = (
 LENIENCY = ((0.02, 0.05), (0.6, -0.3))
 """From the share of clear vessel pixels to log odds added. A poor photograph needs its faint vessels;
 in a rich one they only add doubtful traces."""
+WARINESS = ((0.13, 0.2), (0.0, -1.2))
+"""Likewise from the share of undecided pixels, which is this high only when haze leaves nothing but noise."""
 SURE = 8.0
 """Log odds beyond which a pixel is black or white."""
 
@@ -34,11 +36,19 @@ def vessel_image(field: Field, flattened: Flattened | None = None) -> Bytes:
     """255 × the chance that each working pixel is not a vessel, judged more leniently where few show."""
     flattened = flattened or flatten(field.image, field.mask)
     log_odds = saved_network("vessels", LAYERS, SIZE, round_field=True)(flattened.detail)
-    clear = np.count_nonzero(log_odds[..., BLOCK + 1] > 1) / (SIZE // BLOCK) ** 2  # one pixel of each block
-    blocks = _to_gray(log_odds, float(np.interp(clear, *LENIENCY)))
+    blocks = _to_gray(log_odds, _leniency(log_odds))
     # One row of a block is one 32-bit word, so the blocks unfold with a copy of words.
     rows = blocks.view(np.uint32).transpose(0, 2, 1)
     return np.ascontiguousarray(rows).view(np.uint8).reshape(SIZE, SIZE) | ~field.mask
+
+
+def _leniency(log_odds: Floats) -> float:
+    sampled = np.ascontiguousarray(
+        log_odds[..., BLOCK + 1]
+    )  # one pixel of each block; zero outside the field
+    clear = np.count_nonzero(sampled > 1) / sampled.size
+    murky = np.count_nonzero((sampled > -1.5) & (sampled != 0)) / sampled.size - clear
+    return float(np.interp(clear, *LENIENCY) + np.interp(murky, *WARINESS))
 
 
 @kernel
