@@ -22,6 +22,8 @@ FORWARD, STRAIGHT = 0.35, 0.85
 """Cosines of the sharpest turn in one step, and in a step across a gap."""
 CONNECTED = 0.2
 """Eq. 9's threshold."""
+FARTHEST_JOINT = 30
+"""Pixels. No window reaches a centerline farther away."""
 SHORTEST = 9.0
 """Pixels. Anything shorter is a speck or a bulge."""
 ALONG_EDGE, SURELY_VESSEL = 4, 40
@@ -92,7 +94,7 @@ def _connect(work: Work, vessel: int, last: int, count: int, dx: float, dy: floa
             first, end = work.bounds[other - 1], work.bounds[other]
             u, v, width = meeting_point(points, first, end, x + lead * dx, y + lead * dy)
             measure = connection(work.image, x, y, dx, dy, u, v)
-            if measure > best:
+            if measure > best and (u - x) ** 2 + (v - y) ** 2 < FARTHEST_JOINT**2:
                 best = measure
                 _put(points, last + 1, u, v, points[last].width)
                 size = _branch_size(work, vessel, last, width)
@@ -161,6 +163,8 @@ def _follow(work: Work, vessel: int, last: int, joint: int) -> int:
         on_edge = owner_at(work.known_edges, target.x, target.y) and target.gray > SURELY_VESSEL
         along_edge = along_edge + 1 if on_edge else 0
         if along_edge == ALONG_EDGE:
+            for i in range(last + 1 - ALONG_EDGE, last):
+                repaint(work.owners, points, i, vessel, NOBODY)
             return last + 1 - ALONG_EDGE
         _step(work, vessel, last, count, chosen)
         last += 1

@@ -56,7 +56,7 @@ def sample_splines(
     """Points, directions, widths, strengths and starts of the splines through the control points."""
     room = len(bounds)
     for i in range(1, len(points)):
-        room += 1 + int(min(distance(points, i - 1, i), 128.0) / SPACING)
+        room += 1 + int(distance(points, i - 1, i) / SPACING)
     places, starts = np.empty((room, 2), np.float32), np.zeros(len(bounds), np.int32)
     directions, widths = np.empty(room, np.float32), np.empty(room, np.float32)
     strengths = np.empty(room, np.float32)

@@ -33,6 +33,8 @@ def test_eyes_match_themselves_and_no_other(real_data, name, misses, unfit):
     assert np.mean([verdict(analyses[i], analyses[j]).outcome != "match" for i, j in genuine]) <= misses
     assert not any(is_replay(analyses[i].fingerprint, analyses[j].fingerprint) for i, j in genuine)
     assert np.mean([not each.quality.fit_to_enroll for each in analyses]) <= unfit
+    for each in analyses:
+        assert np.convolve(each.trace.strengths < 0.1, np.ones(20), "valid").max() < 20, "a trace leaps a gap"
     for i, row in enumerate(rows):
         probe = Probe(analyses[i].template)
         for j in range(max(0, i - 12), i):

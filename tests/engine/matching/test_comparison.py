@@ -59,7 +59,7 @@ def test_a_stored_template_is_small_and_scores_as_the_fresh_one():
 
 def test_hairs_on_the_lens_do_not_make_two_eyes_match():
     hairs, random = np.zeros((1024, 1024), np.float32), np.random.default_rng(0)
-    for _ in range(8):
+    for _ in range(12):
         turns = random.uniform(0, 7) + np.cumsum(random.normal(0, 0.12, 45))
         path = random.uniform(250, 770, 2) + 8 * np.cumsum([np.cos(turns), np.sin(turns)], axis=1).T
         cv2.polylines(hairs, [path.astype(np.int32)], False, 0.3, 5)
@@ -70,3 +70,17 @@ def test_hairs_on_the_lens_do_not_make_two_eyes_match():
     )
     assert verdict(second, first).outcome == "no_match"
     assert verdict(again, first).outcome == "match"
+
+
+def test_marks_that_two_templates_share_in_place_count_only_if_the_vessels_at_the_disc_agree_too():
+    disc, marks = capture(1).template.disc, capture(2).template
+    away = np.hypot(*(marks.points - (disc.x, disc.y)).T) > 2.5 * disc.radius
+
+    def marked(seed):
+        own = capture(seed).template
+        samples = np.concatenate([marks.samples[away][:600], own.samples[:1000]])
+        return replace(own, samples=samples, branches=marks.branches, disc=disc)
+
+    strangers = Probe(marked(3)).compare(marked(1))
+    assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=1)
+    assert strangers.score < passing_score() < Probe(marked(1)).compare(marked(1)).score
