@@ -77,16 +77,16 @@ def judge(measured: Measurements) -> Quality:
     causes = sorted((cause for cause in severities if severities[cause] >= 1), key=lambda c: -severities[c])
     # Vessels that are missing from a well-lit field were lost to focus, motion or a cloudy lens.
     causes = causes or [Cause.BLURRED]
+    worst = max(severities.values())
     harsh = measured.contrast > (MOST_CONTRAST if measured.has_disc else MOST_CONTRAST_WITHOUT_DISC)
     empty = not measured.has_disc and measured.clear_length < LEAST_LENGTH_WITHOUT_DISC
     webbed = measured.clear_length > WEB_LENGTH and measured.grain < WEB_GRAIN
     if harsh or empty or measured.retina < (PERHAPS_RETINA if webbed else LEAST_RETINA):
         # A retina that is spoiled past recognition is better served by advice on what spoiled it.
-        blinding = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
-        spoiled = (
-            not harsh and measured.retina > PERHAPS_RETINA and (empty or max(severities.values()) > SEVERE)
-        )
-        return Quality(0, (*(blinding or (causes[:1] if spoiled else [])), Cause.NOT_A_RETINA))
-    spared = min(1.0, SEVERE / max(severities.values()))
+        shown = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
+        if not shown and not harsh and measured.retina > PERHAPS_RETINA and (empty or worst > SEVERE):
+            shown = causes[:1]
+        return Quality(0, (*shown, Cause.NOT_A_RETINA))
+    spared = min(1.0, SEVERE / worst)
     score = round(spared * float(np.interp(measured.clear_length, *SCORES)))
     return Quality(score, tuple(causes) if score < GOOD else ())

@@ -43,9 +43,8 @@ def vessel_image(field: Field, flattened: Flattened | None = None) -> Bytes:
 
 
 def _leniency(log_odds: Floats) -> float:
-    sampled = np.ascontiguousarray(
-        log_odds[..., BLOCK + 1]
-    )  # one pixel of each block; zero outside the field
+    # One pixel of each block. Outside the field it is zero.
+    sampled = np.ascontiguousarray(log_odds[..., BLOCK + 1])
     clear = np.count_nonzero(sampled > 1) / sampled.size
     murky = np.count_nonzero((sampled > -1.5) & (sampled != 0)) / sampled.size - clear
     return float(np.interp(clear, *LENIENCY) + np.interp(murky, *WARINESS))

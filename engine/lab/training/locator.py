@@ -11,7 +11,6 @@ import torch
 from numpy.random import Generator
 
 from engine.arrays import Bytes, Doubles, Floats
-from engine.capture.files import read_photograph
 from engine.capture.photograph import Photograph, Side
 from engine.disc import locate
 from engine.disc.locate import CELL, THUMBNAIL, USUAL_RADIUS, network_inputs, survey, thumbnail
@@ -19,11 +18,11 @@ from engine.disc.shape import Circle
 from engine.field.finding import find_field
 from engine.field.geometry import SIZE, Field
 from engine.field.vessels import vessel_image
+from engine.lab.discs.examples import read_circles, read_mask
 from engine.lab.training.decoys import decoy
 from engine.lab.training.fitting import Batch
 from engine.lab.training.photographs import learnable_captures, photograph_of, read_field
 from engine.lab.training.spoiling import random_view, spoil
-from engine.tables import read_table
 
 BATCH = 24
 MACULA = 5.5
@@ -69,20 +68,15 @@ def _side_in_name(eye: str) -> Side:
 def _expert_discs(data: Path) -> list[tuple[Field, Circle, Side]]:
     marked = []
     for mask in sorted(data.glob("disc/*/*.disc.png")):
-        rows, columns = np.nonzero(read_photograph(mask, full_size=True).pixels[..., 1] > 127)
-        marked.append((photograph_of(mask), columns.mean(), rows.mean(), np.sqrt(len(rows) / np.pi)))
-    circles = data / "disc/hrf/circles.csv"
-    for row in read_table(circles, ["file", "x", "y", "diameter"]):
-        marked.append(
-            (circles.parent / row["file"], float(row["x"]), float(row["y"]), float(row["diameter"]) / 2)
-        )
+        rows, columns = np.nonzero(read_mask(mask))
+        marked.append((photograph_of(mask), Circle(columns.mean(), rows.mean(), np.sqrt(len(rows) / np.pi))))
     discs = []
-    for path, x, y, radius in marked:
+    for path, circle in marked + read_circles(data / "disc/hrf/circles.csv"):
         field = read_field(path)
-        x, y = (np.array([x, y]) - field.origin) / field.scale
+        x, y = (np.array([circle.x, circle.y]) - field.origin) / field.scale
         # Far from the middle, the disc is on the nose's side of the macula.
         side = Side.UNKNOWN if abs(x - SIZE / 2) < SIZE / 5 else Side.RIGHT if x > SIZE / 2 else Side.LEFT
-        discs.append((field, Circle(x, y, radius / field.scale), side))
+        discs.append((field, Circle(x, y, circle.radius / field.scale), side))
     return discs
 
 

@@ -12,10 +12,10 @@ from numpy.random import Generator
 from skimage.morphology import skeletonize
 
 from engine.arrays import Floats
-from engine.capture.files import read_photograph
 from engine.field.flattening import flatten
 from engine.field.geometry import SIZE, Field
 from engine.field.vessels import BLOCK
+from engine.lab.discs.examples import read_mask
 from engine.lab.training.fitting import Batch
 from engine.lab.training.photographs import photograph_of, read_field, to_working
 from engine.lab.training.spoiling import random_view, spoil
@@ -46,7 +46,7 @@ def expert_examples(data: Path) -> list[Example]:
 
 def _expert_example(mask: Path) -> Example:
     field = read_field(photograph_of(mask))
-    marked = read_photograph(mask, full_size=True).pixels[..., 1] > 127
+    marked = read_mask(mask) > 0
     from_centerline = cv2.distanceTransform((~skeletonize(marked)).view(np.uint8), cv2.DIST_L2, 0)
     widened = np.clip(THINNEST / 2 * field.scale + 0.5 - from_centerline, 0, 1)
     vessels = np.clip(1.15 * to_working(np.maximum(widened, marked), field), 0, 1)
