@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from engine.appraisal import Measurements, judge, measure
+from engine.appraisal import judge, measure
 from engine.arrays import Bytes
 from engine.capture.files import read_photograph
 from engine.capture.photograph import Photograph, Side
@@ -42,7 +42,6 @@ class Analysis:
     disc: Disc | None
     trace: Trace
     side: Side
-    measurements: Measurements
     quality: Quality
     template: Template
     fingerprint: bytes
@@ -68,8 +67,7 @@ def _analyze(photograph: Photograph, field: Field) -> Analysis:
     overview = locate_disc(field, vessels)
     disc = outline_disc(field, vessels, overview.disc) if overview.disc else None
     trace = trace_vessels(vessels, edges=[field.outline, disc.outline] if disc else [field.outline])
-    measurements = measure(flattened, trace, overview)
-    quality = judge(measurements)
+    quality = judge(measure(flattened, trace, overview))
     template = make_template(trace, disc.circle if disc else None, field.mask) if quality.is_retina else BLANK
     side = overview.side if photograph.side is Side.UNKNOWN else photograph.side
     return Analysis(
@@ -79,7 +77,6 @@ def _analyze(photograph: Photograph, field: Field) -> Analysis:
         disc,
         trace,
         side,
-        measurements,
         quality,
         template,
         fingerprint(flattened),

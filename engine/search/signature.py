@@ -12,7 +12,6 @@ from engine.matching.template import Template
 
 PARTS = {"crossings": (8, 40, 6), "branches": (5, 32, 1), "triangles": (12, 12, 1)}
 """The bins of each histogram."""
-SIGNATURE_SIZE = sum(int(np.prod(bins)) for bins in PARTS.values())
 INNERMOST, OUTERMOST = 0.5, 5.5
 """The first and last ring, in disc radii."""
 RING_OFFSET = 1.0

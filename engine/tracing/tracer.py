@@ -23,14 +23,12 @@ SAME_BRANCH = 5.0
 EDGE_WIDTH = 7
 
 
-def trace_vessels(
-    image: Bytes, mask: Bytes | None = None, seeds: ArrayLike | None = None, edges: Sequence[Floats] = ()
-) -> Trace:
+def trace_vessels(image: Bytes, seeds: ArrayLike | None = None, edges: Sequence[Floats] = ()) -> Trace:
     """Trace the dark fibers on a white background, from the grid's seeds unless (x, y) `seeds` are given.
 
-    Nothing is traced where `mask` is zero, nor along `edges`: closed outlines, such as the disc's.
+    Nothing is traced along `edges`: closed outlines, such as the disc's.
     """
-    image = np.ascontiguousarray(image) if mask is None else np.where(mask, image, np.uint8(255))
+    image = np.ascontiguousarray(image)
     starts = np.array(grid_seeds(image) if seeds is None else seeds, np.float64, order="C").reshape(-1, 2)
     work, grown = _blank_work(image), np.empty_like(starts)
     cv2.polylines(work.known_edges, [np.round(edge).astype(np.int32) for edge in edges], True, 1, EDGE_WIDTH)
