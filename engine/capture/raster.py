@@ -50,8 +50,8 @@ def read_raster(stream: BinaryIO, full_size: bool) -> Photograph:
     data = _all_bytes(stream)
     # A decoder may fill in a missing end, as in a file that is still being copied into reserved space.
     is_jpeg = header.format in ("JPEG", "MPO")
-    end_marker = JPEG_END if is_jpeg else PNG_END if header.format == "PNG" else b""
-    if data.rfind(end_marker, header_end) < 0:
+    end_marker = JPEG_END if is_jpeg else PNG_END if header.format == "PNG" else None
+    if end_marker and data.rfind(end_marker, header_end) < 0:
         raise ImageError(DAMAGED)
     if is_jpeg and not full_size:
         return _decode_reduced(data, *header.size)
