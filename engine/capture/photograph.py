@@ -25,6 +25,10 @@ class Photograph:
     """How many of the photograph's own pixels one of `pixels` spans."""
     side: Side = Side.UNKNOWN
     """The laterality that the file records."""
+    aspect: float = 1
+    """A pixel's height over its width, as the file records it. `pixels` and `size` are as stored."""
+    more: tuple["Photograph", ...] = ()
+    """The file's other frames or pages, in order. They have no `more` of their own."""
 
     @classmethod
     def from_pixels(cls, pixels: Bytes) -> "Photograph":
