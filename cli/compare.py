@@ -25,8 +25,8 @@ def compare(
     except ImageError as error:
         output.failure(error, **names)
         output.finish([output.Exit.ERROR])
-    score = engine.Probe(probe.template).compare(reference.template).score
-    verdict = engine.decide(score, probe.quality, reference.quality)
+    comparison = engine.Probe(probe.template).compare(reference.template)
+    verdict = engine.decide([comparison], probe.quality, reference.quality)
     replay = engine.is_replay(probe.fingerprint, reference.fingerprint)
     record = {
         "decision": verdict.outcome,
@@ -34,6 +34,7 @@ def compare(
         "subject": None,
         "score": verdict.score,
         "fmr": verdict.fmr,
+        "pose": verdict.pose,
         "replay": replay,
         "reason": verdict.reason,
         "message": verdict.message,

@@ -12,6 +12,8 @@ from .matching.decision import Verdict as Verdict
 from .matching.decision import decide as decide
 from .matching.decision import describe_fmr as describe_fmr
 from .matching.decision import passing_score as passing_score
+from .matching.decision import wrong_name_rate as wrong_name_rate
+from .matching.poses import Pose as Pose
 from .matching.replay import is_replay as is_replay
 from .matching.template import Template as Template
 from .quality import Cause as Cause

@@ -12,6 +12,7 @@ from engine.matching.about_disc import propose_about_disc
 from engine.matching.alignment import UNPROMISING_SCORE, align
 from engine.matching.lens_marks import credit
 from engine.matching.maps import coarse_map, nearest_map
+from engine.matching.poses import Pose
 from engine.matching.proposals import PROPOSAL, Proposals
 from engine.matching.scoring import agreeing_samples
 from engine.matching.template import MOST_BRANCHES, Template
@@ -44,7 +45,13 @@ class Alignment:
 class Comparison:
     score: float
     """Zero or more. Higher is more alike."""
-    alignment: Alignment | None
+    alignment: Alignment | None = None
+    conclusive: bool = True
+    """False if the two views share too little for a low score to mean anything."""
+
+    @property
+    def pose(self) -> Pose:
+        return Pose.of(self.alignment.warp[1], mirrored=False) if self.alignment else Pose.UPRIGHT
 
 
 class Probe:

@@ -2,18 +2,25 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
+from engine.matching.comparison import Comparison
+from engine.matching.poses import Pose
 from engine.models import load_model
 from engine.quality import Quality
 
 DEFAULT_FMR = 1e-6
 """For a whole 1:1 attempt."""
-WRONG_NAME_RATE = 1e-4
-"""At most this share of searches may name the wrong person, whatever the gallery's size."""
+FREE_CAPTURES = 100
+"""A search among more captures than this tightens its threshold in proportion, so that its rate of wrong
+names stops growing."""
+LITTLE_SHARED = (
+    "The two views share too little to judge. Take it again with the optic disc well inside the picture."
+)
 
 
 class Outcome(StrEnum):
@@ -30,6 +37,13 @@ class Verdict:
     """The chance that another eye scores as high against one enrolled eye, over the whole attempt."""
     reason: str | None
     message: str
+    pose: Pose | None = None
+    """How the probe lies against the reference, if they match."""
+
+
+def wrong_name_rate(threshold: float = DEFAULT_FMR) -> float:
+    """At most this share of searches names the wrong person, whatever the gallery's size."""
+    return threshold * FREE_CAPTURES
 
 
 def estimated_fmr(score: float) -> float:
@@ -45,22 +59,35 @@ def passing_score(threshold: float = DEFAULT_FMR, chances: int = 1, gallery: int
     An impostor gets `chances` comparisons in a 1:1 attempt, or that many frames against `gallery`
     captures.
     """
-    allowed = min(threshold, WRONG_NAME_RATE / max(gallery, 1)) if gallery else threshold
+    allowed = min(threshold, wrong_name_rate(threshold) / max(gallery, 1))
     curve = load_model("calibration")
     rarity = math.log10(max(chances, 1) / allowed)
     return float(np.interp(rarity, -curve["log_fmrs"], curve["scores"], right=math.inf))
 
 
 def decide(
-    score: float, *qualities: Quality, threshold: float = DEFAULT_FMR, chances: int = 1, gallery: int = 0
+    comparisons: Sequence[Comparison],
+    *qualities: Quality,
+    threshold: float = DEFAULT_FMR,
+    chances: int = 1,
+    gallery: int = 0,
 ) -> Verdict:
-    """A convincing score matches however poor the captures are. Otherwise a poor capture is a retake."""
+    """The verdict on a probe, from its comparisons with each of the captures that it may be.
+
+    A convincing score matches however poor the captures are. "No match" needs fit captures, and every
+    comparison to be conclusive.
+    """
+    best = max(comparisons, key=lambda each: each.score, default=Comparison(0.0))
+    score = best.score
     fmr = min(1.0, estimated_fmr(score) * max(chances, 1))
     if score >= passing_score(threshold, chances, gallery) and all(each.is_retina for each in qualities):
-        return Verdict(Outcome.MATCH, score, fmr, None, f"The vessels match. {describe_fmr(fmr)}")
+        message = " ".join(filter(None, ["The vessels match.", best.pose.message, describe_fmr(fmr)]))
+        return Verdict(Outcome.MATCH, score, fmr, None, message, best.pose)
     if poor := [each for each in qualities if not each.fit_to_check]:
         worst = min(poor, key=lambda each: (each.is_retina, each.score))
         return Verdict(Outcome.RETAKE, score, fmr, worst.reason, worst.message)
+    if not all(each.conclusive for each in comparisons):
+        return Verdict(Outcome.RETAKE, score, fmr, "little_shared", LITTLE_SHARED)
     return Verdict(Outcome.NO_MATCH, score, fmr, "different_eye", "The vessels do not match.")
 
 

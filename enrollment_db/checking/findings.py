@@ -21,8 +21,11 @@ def against_subject(
     analysis: engine.Analysis, references: list[Reference], threshold: float, frames: int
 ) -> Finding:
     probe = engine.Probe(analysis.template)
-    score, closest = max((probe.compare(each.template).score, each.capture.id) for each in references)
-    verdict = engine.decide(score, analysis.quality, threshold=threshold, chances=len(references) * frames)
+    comparisons = {each.capture.id: probe.compare(each.template) for each in references}
+    closest = max(comparisons, key=lambda capture: comparisons[capture].score)
+    verdict = engine.decide(
+        list(comparisons.values()), analysis.quality, threshold=threshold, chances=len(references) * frames
+    )
     check = replace(_check(verdict), capture_id=closest, replay=_is_enrolled(analysis, references))
     sides = {each.capture.side for each in references}
     if check.decision == Decision.NO_MATCH and sides == {OTHER_SIDE.get(analysis.side)}:
@@ -45,7 +48,11 @@ def against_gallery(
     captures = sorted(filter(None, passed), key=lambda capture: -found.scores[capture.id])
     failed = (score for score in found.scores.values() if score < passing)
     score = found.scores[captures[0].id] if captures else max(failed, default=0.0)
-    check = _check(engine.decide(score, analysis.quality, threshold=threshold, chances=frames, gallery=size))
+    check = _check(
+        engine.decide(
+            [engine.Comparison(score)], analysis.quality, threshold=threshold, chances=frames, gallery=size
+        )
+    )
     if check.decision == Decision.MATCH:
         check = _named(replace(check, replay=_is_enrolled(analysis, gallery.references(captures))), captures)
     elif check.decision == Decision.NO_MATCH and not found.conclusive:

@@ -24,8 +24,8 @@ def test_whole_check_and_one_comparison(real_data, figure, name):
 
     def check(pair):
         probe = engine.extract_file(pair[0].path)
-        score = engine.Probe(probe.template).compare(analyses[pair[1]].template).score
-        return engine.decide(score, probe.quality)
+        comparison = engine.Probe(probe.template).compare(analyses[pair[1]].template)
+        return engine.decide([comparison], probe.quality)
 
     def compare(pair):
         return probes[pair[0]].compare(analyses[pair[1]].template)

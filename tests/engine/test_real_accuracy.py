@@ -39,7 +39,7 @@ def test_eyes_match_themselves_and_no_other(real_data, name, misses, unfit):
         probe = Probe(analyses[i].template)
         for j in range(max(0, i - 12), i):
             if rows[j]["eye_id"] != row["eye_id"]:
-                assert decide(probe.compare(analyses[j].template).score).outcome == "no_match"
+                assert decide([probe.compare(analyses[j].template)]).outcome != "match"
 
 
 @pytest.mark.parametrize("name", ["ridb", "fire", "grape"])

@@ -65,9 +65,7 @@ def test_non_retinas_match_nothing_not_even_themselves(others, photograph):
     for name, probe in others.items():
         prepared = engine.Probe(probe.template)
         for other, reference in everything.items():
-            verdict = engine.decide(
-                prepared.compare(reference.template).score, probe.quality, reference.quality
-            )
+            verdict = engine.decide([prepared.compare(reference.template)], probe.quality, reference.quality)
             if verdict.outcome is engine.Outcome.MATCH:
                 matches.append((name, other))
     assert matches == []

@@ -21,8 +21,7 @@ def capture(seed, number=0):
 
 
 def verdict(probe, reference):
-    score = Probe(probe.template).compare(reference.template).score
-    return decide(score, probe.quality, reference.quality)
+    return decide([Probe(probe.template).compare(reference.template)], probe.quality, reference.quality)
 
 
 def resaved(pixels, quality):

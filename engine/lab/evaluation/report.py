@@ -83,7 +83,7 @@ def _worst_pairs(results: Results, genuine: bool) -> list[PairView]:
 def _pair_view(probe: Sample, reference: Sample) -> PairView:
     prepared = Probe(probe.template)
     comparison = prepared.compare(reference.template)
-    verdict = decide(comparison.score, probe.quality, reference.quality)
+    verdict = decide([comparison], probe.quality, reference.quality)
     agreeing = differing = ""
     if comparison.alignment:
         starts, ends = (comparison.alignment.apply(points) for points in _stroke_ends(reference))

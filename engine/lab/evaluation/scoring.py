@@ -83,13 +83,10 @@ def score_pairs(samples: Sequence[Sample], table: Path, progress: Progress) -> S
     def compare_with_later(first: int) -> list[tuple[object, ...]]:
         probe, later = samples[first], samples[first + 1 :]
         prepared = Probe(probe.template)
-        values = [prepared.compare(reference.template).score for reference in later]
-        verdicts = [
-            decide(value, probe.quality, other.quality) for value, other in zip(values, later, strict=True)
-        ]
+        verdicts = [decide([prepared.compare(each.template)], probe.quality, each.quality) for each in later]
         start = scores.entries(first, first + 1)
         entries = slice(start, start + len(later))
-        scores.values[entries] = values
+        scores.values[entries] = [verdict.score for verdict in verdicts]
         scores.matched[entries] = [verdict.outcome is Outcome.MATCH for verdict in verdicts]
         scores.genuine[entries] = eyes[first + 1 :] == eyes[first]
         return [

@@ -1,38 +1,50 @@
 import pytest
 
-from engine import DEFAULT_FMR, Cause, Quality, decide, describe_fmr, passing_score
+from engine import Cause, Comparison, Quality, decide, describe_fmr, passing_score, wrong_name_rate
 
 GOOD, POOR, NO_RETINA = Quality(90, ()), Quality(10, (Cause.DARK,)), Quality(0, (Cause.NOT_A_RETINA,))
+
+
+def judge(score, *qualities, **terms):
+    return decide([Comparison(score)], *qualities, **terms)
 
 
 def test_the_default_threshold_is_one_in_a_million_for_the_whole_attempt():
     for chances in (1, 40):
         least = passing_score(chances=chances)
-        assert decide(least, GOOD, chances=chances).fmr == pytest.approx(1e-6)
-        assert decide(least, GOOD, chances=chances).outcome == "match"
-        assert decide(least - 0.001, GOOD, chances=chances).outcome == "no_match"
+        assert judge(least, GOOD, chances=chances).fmr == pytest.approx(1e-6)
+        assert judge(least, GOOD, chances=chances).outcome == "match"
+        assert judge(least - 0.001, GOOD, chances=chances).outcome == "no_match"
     assert passing_score(chances=40) > passing_score()
 
 
 @pytest.mark.parametrize("gallery", [1, 100, 10**4, 10**6])
-def test_a_search_is_never_looser_and_names_a_wrong_person_once_in_ten_thousand_at_most(gallery):
-    fmr = decide(passing_score(gallery=gallery), GOOD).fmr
-    assert fmr == pytest.approx(min(DEFAULT_FMR, 1e-4 / gallery))
+@pytest.mark.parametrize("level", [1e-4, 1e-6, 1e-8])
+def test_a_search_is_never_looser_and_keeps_the_levels_rate_of_wrong_names(gallery, level):
+    fmr = judge(passing_score(level, gallery=gallery), GOOD).fmr
+    assert fmr == pytest.approx(min(level, wrong_name_rate(level) / gallery), rel=1e-6, abs=0)
+    assert wrong_name_rate() == pytest.approx(1e-4)
+
+
+def test_no_match_needs_every_comparison_to_be_conclusive():
+    unknown = Comparison(0.2, conclusive=False)
+    assert decide([Comparison(1), unknown], GOOD).reason == "little_shared"
+    assert decide([Comparison(20), unknown], GOOD).outcome == "match"
 
 
 def test_a_poor_capture_matches_if_it_convinces_and_is_otherwise_a_retake():
-    assert decide(20, POOR).outcome == "match"
-    retake = decide(1, GOOD, POOR)
+    assert judge(20, POOR).outcome == "match"
+    retake = judge(1, GOOD, POOR)
     assert (retake.outcome, retake.reason) == ("retake", "dark")
     assert Cause.DARK.advice in retake.message
 
 
 def test_no_score_makes_a_match_of_what_is_not_a_retina():
-    assert decide(99, POOR, NO_RETINA).reason == "not_a_retina"
+    assert judge(99, POOR, NO_RETINA).reason == "not_a_retina"
 
 
 def test_a_score_that_is_no_number_or_a_threshold_past_the_curve_never_matches():
-    assert decide(float("nan"), GOOD).outcome == decide(99, GOOD, threshold=1e-40).outcome == "no_match"
+    assert judge(float("nan"), GOOD).outcome == judge(99, GOOD, threshold=1e-40).outcome == "no_match"
 
 
 @pytest.mark.parametrize(
