@@ -18,5 +18,10 @@ from .matching.replay import is_replay as is_replay
 from .matching.template import Template as Template
 from .quality import Cause as Cause
 from .quality import Quality as Quality
+from .replay.imprint import Imprint as Imprint
+from .replay.imprint import image_placement as image_placement
+from .replay.imprint import is_copy as is_copy
+from .replay.imprint import move_imprint as move_imprint
+from .replay.imprint import read_imprint as read_imprint
 from .version import engine_version as engine_version
 from .warming import warm_up as warm_up

@@ -1,0 +1,133 @@
+"""What is kept of a used photograph, and the rule that finds its copies."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Doubles, Floats
+from engine.extraction import Analysis
+from engine.field.geometry import Field
+from engine.matching.comparison import Alignment
+from engine.matching.replay import is_replay
+from engine.replay import grain, places
+from engine.replay.lighting import CELLS, Lighting, unexplained
+
+VERSION = 1
+"""Raise this with any change to what a record means. Records of other versions are passed over."""
+RECORD = np.dtype(
+    [
+        ("version", "u1"),
+        ("place", "<f4", (6, 2)),
+        ("frame", "<f4", (2, 3)),
+        ("lighting", "<f2", (CELLS**2, 2)),
+        ("strengths", "<f4", 3),
+        ("signs", "u1", grain.SPOTS**2 // 8),
+        ("in_view", "u1", grain.SPOTS**2 // 8),
+    ]
+)
+
+SAME_LIGHTING = 0.05
+"""The share of the lighting that stays unexplained. Copies' median is 0.01, and real captures' 0.45."""
+SAME_FIELD = 1.0
+"""Working pixels by which a copy's rim may be off. An eye seldom returns so exactly."""
+SAME_GRAIN = 0.18
+"""The share of signs that differ. The retina's own texture brings real captures down to about 0.25."""
+STILL = 12
+"""Working pixels by which an eye can move before its lighting alone shows a new frame."""
+STEADY_GRAIN = (0.05, 0.05, 0.08)
+"""How far each of the grain's strengths strays between the frames of one camera."""
+MOVING_SLACK = 2
+"""It may stray this much further if the retina has moved under a rim that has not, as in no plain copy."""
+BY_LIGHTING, BY_FIELD = 2, 1
+"""How many of the nearest used photographs, by each measure, get the close look."""
+
+
+class Imprint:
+    """A photograph that has been aligned to an enrolled capture."""
+
+    def __init__(self, field: Field, place: Doubles) -> None:
+        self._field, self._place = field, place
+        self._lighting = Lighting(field)
+
+    def to_bytes(self) -> bytes:
+        """1.5 KB, which show no vessel: neither the photograph nor a template can be made from them."""
+        field = self._field
+        coarse = (places.to_photograph(field), self._lighting.cells())
+        fine = (self._strengths, grain.signs(field), grain.spots_in_view(field))
+        return np.array((VERSION, self._place, *coarse, *fine), RECORD).tobytes()
+
+    def is_among(self, stored: Iterable[bytes]) -> bool:
+        """Whether this is a copy of any of the photographs whose imprints are kept under the same capture."""
+        used = np.frombuffer(b"".join(each for each in stored if _is_current(each)), RECORD)
+        if not len(used):
+            return False
+        maps = places.maps_to(self._place, used["place"])
+        offsets = places.field_offsets(maps)
+        nearest = set(np.argsort(offsets)[:BY_FIELD])
+        if len(used) > BY_FIELD:
+            likenesses = self._lighting.likenesses(used["lighting"][..., 0].astype(np.float32), maps)
+            nearest.update(np.argsort(-likenesses)[:BY_LIGHTING])
+        return any(self._is_copy(used[i], maps[i], offsets[i] < SAME_FIELD) for i in nearest)
+
+    def _is_copy(self, used: NDArray[Any], to_ours: Doubles, same_field: bool) -> bool:
+        if grain.differing(self._field, to_ours, used["signs"], used["in_view"]) < SAME_GRAIN:
+            return True
+        cells = used["lighting"].astype(np.float32), self._lighting.cells(to_ours)
+        # A gradient is most of what a change of gaze does to the lighting, so it needs the rim as a witness.
+        alike = unexplained(*cells) < SAME_LIGHTING or (
+            same_field and unexplained(*cells, sloped=True) < SAME_LIGHTING
+        )
+        return alike and not self._is_later_frame(used, to_ours, same_field)
+
+    def _is_later_frame(self, used: NDArray[Any], to_ours: Doubles, same_field: bool) -> bool:
+        """A camera on a still eye gives the same picture, in the same place, with new grain as strong."""
+        frames = used["frame"], places.to_photograph(self._field)
+        if not same_field and places.movement(np.eye(2, 3), *frames) < SAME_FIELD:
+            slack = MOVING_SLACK
+        elif places.movement(to_ours, *frames) < STILL:
+            slack = 1
+        else:
+            return False
+        return bool((abs(self._strengths - used["strengths"]) < np.multiply(slack, STEADY_GRAIN)).all())
+
+    @functools.cached_property
+    def _strengths(self) -> Floats:
+        return grain.strengths(self._field)
+
+
+def read_imprint(analysis: Analysis, alignment: Alignment | None = None, placement: bytes = b"") -> Imprint:
+    """`alignment` leads from an enrolled capture to the analysis, and is None for that capture itself.
+
+    `placement` is the capture's `image_placement`, once its template has been rebuilt.
+    """
+    return Imprint(analysis.field, places.place_of(alignment, placement))
+
+
+def image_placement(rebuilt: Analysis) -> bytes:
+    """Where the analysis of a stored working image lies in it. Imprints refer to that image's pixels."""
+    return places.placement_of(rebuilt.field)
+
+
+def move_imprint(
+    imprint: bytes, alignment: Alignment, placement: bytes = b"", new_placement: bytes = b""
+) -> bytes:
+    """The imprint for keeping under another capture, from which `alignment` leads to its present one."""
+    if not _is_current(imprint):
+        return imprint
+    record = np.frombuffer(imprint, RECORD).copy()
+    record["place"] = places.moved_place(record["place"][0], alignment, placement, new_placement)
+    return record.tobytes()
+
+
+def is_copy(probe: Analysis, reference: Analysis, alignment: Alignment | None) -> bool:
+    """Whether two files hold one photograph, given the alignment that their comparison found, if any."""
+    if alignment is None:
+        return is_replay(probe.fingerprint, reference.fingerprint)
+    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()])
+
+
+def _is_current(imprint: bytes) -> bool:
+    return len(imprint) == RECORD.itemsize and imprint[0] == VERSION

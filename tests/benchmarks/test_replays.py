@@ -1,0 +1,117 @@
+"""The copies that the replay guard catches, the real captures that it takes for copies, and its cost.
+
+Its limits were chosen on the subjects that are not held out.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+
+from engine import Probe, decide, read_imprint
+from engine.capture.files import read_photograph
+from engine.lab.synthetic import Conditions
+from engine.lab.training.photographs import is_held_out
+from engine.tables import read_table
+from tests.benchmarks.timing import median_ms
+from tests.engine import copies
+from tests.engine.views import analyze, capture, eye
+
+SETS = ("ridb", "fire", "grape", "hygd", "deepdrid")
+ASKED = (*copies.CHANGES, copies.combined)
+"""The changes that the target covers."""
+
+
+def shaded_and_combined(pixels, random):
+    return copies.combined(copies.shaded(pixels, random), random)
+
+
+def sloped_and_combined(pixels, random):
+    return copies.combined(copies.sloped(pixels, random), random)
+
+
+SINGLE = (
+    *copies.CHANGES,
+    copies.noisy,
+    copies.sloped,
+    copies.shaded,
+    sloped_and_combined,
+    shaded_and_combined,
+)
+
+
+def imprint(probe, enrolled):
+    """None if the probe does not match, and so never meets the guard."""
+    if probe is enrolled:
+        return read_imprint(probe)
+    comparison = Probe(probe.template).compare(enrolled.template)
+    return read_imprint(probe, comparison.alignment) if decide(comparison.score).outcome == "match" else None
+
+
+def answers(probe, used, enrolled):
+    """Whether the probe is taken for a copy of `used`, under each enrolled capture that both match."""
+    pairs = [(imprint(probe, each), imprint(used, each)) for each in enrolled]
+    return [new.is_among([old.to_bytes()]) for new, old in pairs if new and old]
+
+
+def eyes_of(folder):
+    eyes = defaultdict(list)
+    for row in read_table(folder / "labels.csv", ["file", "subject", "eye_id"]):
+        eyes[row["eye_id"]].append(row)
+    return [rows for rows in eyes.values() if len(rows) > 1]
+
+
+def test_real_photographs(real_data, figure):
+    random = np.random.default_rng(7)
+    caught, mistaken = defaultdict(list), defaultdict(list)
+    for name in SETS:
+        for rows in eyes_of(real_data / "identity" / name):
+            part = "held-out subjects" if is_held_out(rows[0]["subject"]) else "other subjects"
+            pixels = [read_photograph(row.path("file"), full_size=True).pixels for row in rows]
+            analyses = [analyze(each) for each in pixels]
+            for used, probe in combinations(analyses, 2):
+                third = [each for each in analyses if each not in (used, probe)][:1]
+                for group in (part, name):
+                    mistaken[group] += answers(probe, used, [used, *third])
+            for change in (copies.combined, random.choice(SINGLE)):
+                found = answers(analyze(change(pixels[0], random)), analyses[0], analyses[:2])
+                for group in (part, change.__name__) if change in ASKED else (change.__name__,):
+                    caught[group] += found
+    for group, found in sorted(caught.items()):
+        target = 98 if group.endswith("subjects") else None
+        figure(f"Copies caught: {group}, of {len(found)}", 100 * np.mean(found), "%", at_least=target)
+    for group, found in sorted(mistaken.items()):
+        figure(f"Real captures refused: {group}, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
+
+
+def test_a_live_synthetic_eye(figure):
+    random, found = np.random.default_rng(7), []
+    for seed in range(1, 11):
+        conditions, goal, before = Conditions.random(random), Conditions.random(random), None
+        for _ in range(30):
+            conditions = conditions.toward(goal, 0.06)
+            frame = analyze(eye(seed).photograph(conditions, 640))
+            found += answers(frame, before, [capture(seed)]) if before else []
+            before = frame
+    figure(f"Consecutive frames refused, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
+
+
+def test_a_subject_with_many_passes(figure):
+    enrolled = capture(1)
+    probes = [analyze(eye(1).photograph(number, 640)) for number in range(1, 301)]
+    stored, found = [], []
+    for new in (imprint(probe, enrolled) for probe in probes):
+        found.append(new.is_among(stored))
+        stored.append(new.to_bytes())
+    figure("Refused in 300 passes of a synthetic eye", 100 * np.mean(found), "%")
+    random, caught = np.random.default_rng(7), []
+    for number in range(1, 301, 3):
+        copy = imprint(analyze(copies.combined(eye(1).photograph(number, 640), random)), enrolled)
+        caught += [copy.is_among(stored)] if copy else []
+    figure(f"Copies caught among them, of {len(caught)}", 100 * np.mean(caught), "%", at_least=98)
+
+    fresh = [imprint(capture(1, number), enrolled) for number in range(301, 321)]
+    figure("Reading an imprint", median_ms(lambda each: read_imprint(each).to_bytes(), probes[:20]), "ms")
+    for count in (1, 300):
+        milliseconds = median_ms(lambda each, count=count: each.is_among(stored[:count]), fresh)
+        figure(f"Testing it against {count}", milliseconds, "ms")
