@@ -1,28 +1,65 @@
 """Image files, read by their content and not by their name."""
 
-import io
+import re
 import stat
 from pathlib import Path
-from typing import BinaryIO
 
-from engine.capture import raster
+from engine.capture import jpeg
 from engine.capture.photograph import Photograph
+from engine.capture.raster import read_raster
+from engine.capture.refusals import DAMAGED, refuse_foreign, unsupported
 from engine.errors import ImageError
 
-DICOM_SUFFIXES = {".dcm", ".dicom", ".dic"}
+DICOM_SUFFIXES = {".dcm", ".dicom", ".dic", ".ima"}
 SUFFIXES = DICOM_SUFFIXES | {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp"),
-    *(".ppm", ".pgm", ".pnm", ".webp", ".gif", ".jp2"),
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".jls", ".png", ".apng", ".tif", ".tiff", ".bmp"),
+    *(".ppm", ".pgm", ".pnm", ".webp", ".gif", ".jp2", ".j2k"),
 }
-
-DICOM_PREAMBLE = 128
 MAX_BYTES = 1 << 30
 """Room for the largest photograph allowed, uncompressed, at 16 bits with alpha."""
+START_BYTES = 512
+"""Enough to tell a file's format, and what a DICOM file holds."""
+
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+DICOM = re.compile(
+    rb".{128}DICM | (DICM)? ([\2\x08]\0[\0-\x20]\0 | \0\x08\0[\0-\x20]) ([A-Z]{2} | .\0\0\0)",
+    re.DOTALL | re.VERBOSE,
+)
+"""With its preamble, or starting at once with one of the first elements, as older programs write it."""
+DICOM_WITHOUT_PICTURE = re.compile(rb"1\.2\.840\.10008\.(1\.3\.10|5\.1\.4\.1\.1\.(11|66|88|104))(?!\d)")
+"""The classes of a DICOMDIR, and of the display settings, raw data, reports and documents beside pictures."""
+FORMAT_SUFFIX = re.compile(r"\.[a-z][a-z0-9]*")
+"""The end of a name like 1.2.840.7 or "Dr. Lee 3" names no format."""
 
 
 def is_photograph_name(path: Path) -> bool:
     """Whether the suffix is an image's. Hidden files, such as macOS's `._` twins, are not photographs."""
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+
+
+def is_photograph(path: Path) -> bool:
+    """Whether a file is meant as one. DICOM files often have no suffix, and not all hold a picture."""
+    suffix = path.suffix.lower()
+    if FORMAT_SUFFIX.fullmatch(suffix) and suffix not in DICOM_SUFFIXES:
+        return is_photograph_name(path) and not path.is_dir()
+    if path.name.startswith(".") or path.stem.upper() == "DICOMDIR" or not path.is_file():
+        return False
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(START_BYTES)
+    except OSError:
+        return True  # Reading it will say what is wrong.
+    return not DICOM_WITHOUT_PICTURE.search(start) if DICOM.match(start) else suffix in DICOM_SUFFIXES
+
+
+def find_photographs(folder: Path, *, recursive: bool = False) -> list[Path]:
+    """A folder's photographs in order of name. Hidden files and folders are passed over."""
+    found = folder.rglob("*") if recursive else folder.iterdir()
+    return sorted(path for path in found if not is_hidden(path, folder) and is_photograph(path))
+
+
+def is_hidden(path: Path, folder: Path) -> bool:
+    return any(part.startswith(".") for part in path.relative_to(folder).parts)
 
 
 def read_photograph(path: Path, *, full_size: bool = False) -> Photograph:
@@ -33,35 +70,42 @@ def read_photograph(path: Path, *, full_size: bool = False) -> Photograph:
             raise ImageError(f"{path} is not a file. Choose a photograph.")
         if status.st_size > MAX_BYTES:
             raise ImageError(f"{path} is over {MAX_BYTES >> 30} GB. Choose a smaller photograph.")
-        with path.open("rb") as stream:
-            return _read(stream, str(path), full_size)
+        data = path.read_bytes()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ImageError(f"{path} cannot be opened: {cause}.") from error
+    return decode_photograph(data, str(path), full_size=full_size)
 
 
-def decode_photograph(data: bytes, name: str) -> Photograph:
-    """Read a file's bytes at full size. `name` is what errors call it."""
-    return _read(io.BytesIO(data), name, full_size=True)
-
-
-def is_dicom(stream: BinaryIO) -> bool:
-    stream.seek(DICOM_PREAMBLE)
-    found = stream.read(4) == b"DICM"
-    stream.seek(0)
-    return found
-
-
-def _read(stream: BinaryIO, name: str, full_size: bool) -> Photograph:
-    if not stream.read(1):
+def decode_photograph(data: bytes, name: str, *, full_size: bool = True) -> Photograph:
+    """Read a file's bytes. `name` is what errors call it."""
+    if not data:
         raise ImageError(f"{name} is empty. Copy or export the photograph again.")
     try:
-        if is_dicom(stream):
-            from engine.capture.dicom import read_dicom
-
-            return read_dicom(stream, full_size)
-        return raster.read_raster(stream, full_size)
+        return _decode(data, full_size)
     except ImageError as error:
         raise ImageError(f"{name} {error}") from error
+    except MemoryError as error:
+        raise ImageError(
+            f"{name} needs more memory than is free. Close other programs, or reduce it."
+        ) from error
+    except (NotImplementedError, ImportError) as error:
+        raise ImageError(f"{name} {unsupported(f'of a rare kind ({error})')}") from error
     except Exception as error:  # Decoders raise errors of every kind on damaged bytes.
-        raise ImageError(f"{name} {raster.DAMAGED}") from error
+        raise ImageError(f"{name} {DAMAGED}") from error
+
+
+def _decode(data: bytes, full_size: bool) -> Photograph:
+    start = data[:START_BYTES]
+    if DICOM.match(start):
+        from engine.capture.dicom import read_dicom
+
+        return read_dicom(data, full_size)
+    if start.startswith(jpeg.START):
+        return jpeg.read_jpeg(data, full_size)
+    refuse_foreign(start)
+    if start.startswith(TIFF_SIGNATURES):
+        from engine.capture.tiff import read_tiff
+
+        return read_tiff(data)
+    return read_raster(data)

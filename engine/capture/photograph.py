@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
+
+from numpy.typing import NDArray
 
 from engine.arrays import Bytes
 
@@ -31,5 +34,9 @@ class Photograph:
     """The file's other frames or pages, in order. They have no `more` of their own."""
 
     @classmethod
-    def from_pixels(cls, pixels: Bytes) -> "Photograph":
+    def from_pixels(cls, pixels: NDArray[Any]) -> "Photograph":
+        """From gray, BGR or BGRA pixels of any depth. Raises ImageError if the array is no picture."""
+        from engine.capture.pixels import to_bgr  # Quick commands use this module, and need no OpenCV.
+
+        pixels = to_bgr(pixels)
         return cls(pixels, (pixels.shape[1], pixels.shape[0]))

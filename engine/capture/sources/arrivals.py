@@ -4,12 +4,13 @@ import math
 import os
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
 
+from engine.capture.sources.listing import Listing
 from engine.capture.sources.source import now
 from engine.capture.sources.twins import Version, version_of
 
@@ -29,6 +30,10 @@ CHANGES = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
+EVENT_SECONDS = 0.02
+"""How long watchdog may hold an event back on Windows, where by default it does for a second."""
+LOOK_SECONDS, LOOK_PAUSES = 0.25, 4
+"""Between looks at the folder pass at least this many seconds, and this many times as long as a look took."""
 BEFORE_WATCHING = -math.inf
 FILE_CLOCK_TICK = 0.02
 MOST_LATENESS = 1
@@ -39,10 +44,15 @@ MOST_LATENESS = 1
 class Arrival:
     began: float
     changed: float
+    rest: float = SETTLE_SECONDS
 
 
 class Arrivals(events.FileSystemEventHandler):
-    """A file keeps the time at which it first appeared, through renames and however slowly it is written."""
+    """A file keeps the time at which it first appeared, through renames and however slowly it is written.
+
+    The system's events tell of a change at once. Regular looks find those that bring no event: another
+    computer's on a network share, and any that the system loses.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._lock = threading.Lock()
@@ -51,17 +61,18 @@ class Arrivals(events.FileSystemEventHandler):
         self._unfinished: dict[Path, Arrival] = {}
         """Files that were no photograph when last looked at. They are pending again once they change."""
         self._known: dict[str, Version | None] = {}
-        self._observer = Observer()
+        self._observer = Observer(timeout=EVENT_SECONDS)
         self._observer.schedule(self, str(folder), recursive=True, event_filter=CHANGES)
         with self._lock:
             self._observer.start()
-            self._take_stock(folder)
+            self._take_stock(listing := Listing(str(folder)))
+        self._closing = threading.Event()
+        threading.Thread(
+            target=self._keep_looking, args=[listing], name="folder listing", daemon=True
+        ).start()
 
-    def _take_stock(self, folder: Path) -> None:
-        for parent, _, names in os.walk(folder):
-            for name in names:
-                path = os.path.join(parent, name)  # noqa: PTH118
-                self._known[path] = version_of(path)
+    def _take_stock(self, listing: Listing) -> None:
+        self._known.update(listing.versions())
         since = time.time_ns() - RECENT_SECONDS * 10**9
         recent = sorted((seen[1], name) for name, seen in self._known.items() if seen and seen[1] > since)
         for _, name in recent[-MOST_RECENT_FILES:]:
@@ -78,37 +89,56 @@ class Arrivals(events.FileSystemEventHandler):
         name, renamed = os.fsdecode(event.src_path), os.fsdecode(event.dest_path)
         with self._lock:
             if event.event_type == events.EVENT_TYPE_DELETED:
-                self._take(Path(name))
-                self._known.pop(name, None)
+                self._forget(name)
             elif renamed:
                 self._rename(name, renamed)
             else:
                 self._change(name)
 
+    def _keep_looking(self, listing: Listing) -> None:
+        last_look, pause = now(), LOOK_SECONDS
+        while not self._closing.wait(pause):
+            this_look = now()
+            for change in listing.changes():
+                exists = version_of(change.name) is not None
+                with self._lock:
+                    if change.renamed:
+                        self._rename(change.name, change.renamed, now() - last_look)
+                    elif exists:
+                        self._change(change.name, now() - last_look)
+                    else:
+                        self._forget(change.name)
+            last_look, pause = this_look, max(LOOK_SECONDS, LOOK_PAUSES * (now() - this_look))
+
     def _take(self, path: Path) -> Arrival | None:
         arrival = self._pending.pop(path, None) or self._unfinished.pop(path, None)
         return arrival if arrival and now() - arrival.changed < FORGET_SECONDS else None
 
-    def _change(self, name: str) -> None:
+    def _forget(self, name: str) -> None:
+        self._take(Path(name))
+        self._known.pop(name, None)
+
+    def _change(self, name: str, most_late: float = MOST_LATENESS) -> None:
         if arrival := self._take(Path(name)):
             self._pending[Path(name)] = Arrival(arrival.began, now())
         elif name not in self._known or self._known[name] != version_of(Path(name)):
-            self._latest = max(now() - _lateness(Path(name)), math.nextafter(self._latest, math.inf))
+            began = now() - min(_lateness(Path(name)), most_late)
+            self._latest = max(began, math.nextafter(self._latest, math.inf))
             self._pending[Path(name)] = Arrival(self._latest, now())
 
-    def _rename(self, name: str, renamed: str) -> None:
+    def _rename(self, name: str, renamed: str, most_late: float = MOST_LATENESS) -> None:
         if arrival := self._take(Path(name)):
             self._take(Path(renamed))
             self._pending[Path(renamed)] = arrival
         elif name in self._known:
             self._known[renamed] = self._known.pop(name)
         else:
-            self._change(renamed)
+            self._change(renamed, most_late)
 
     def settled(self) -> list[tuple[Path, Arrival]]:
         """The files that are waiting to be read and are at rest, oldest first."""
         with self._lock:
-            resting = [entry for entry in self._pending.items() if now() - entry[1].changed > SETTLE_SECONDS]
+            resting = [entry for entry in self._pending.items() if now() - entry[1].changed > entry[1].rest]
         return sorted(resting, key=lambda entry: entry[1].began)
 
     def finish(self, path: Path, version: Version) -> bool:
@@ -125,7 +155,14 @@ class Arrivals(events.FileSystemEventHandler):
             if self._pending.get(path) is arrival:
                 self._unfinished[path] = self._pending.pop(path)
 
+    def await_rest(self, path: Path, arrival: Arrival, seconds: float) -> None:
+        """Stop looking at a file until it has rested for this long, or has changed."""
+        with self._lock:
+            if self._pending.get(path) is arrival:
+                self._pending[path] = replace(arrival, rest=seconds)
+
     def close(self) -> None:
+        self._closing.set()
         self._observer.stop()
         self._observer.join()
 
@@ -133,6 +170,8 @@ class Arrivals(events.FileSystemEventHandler):
 def _lateness(path: Path) -> float:
     """How long ago the change that is only now being reported took place."""
     try:
-        return min(max(time.time() - path.stat().st_ctime - FILE_CLOCK_TICK, 0), MOST_LATENESS)
+        status = path.stat()
     except OSError:
         return 0
+    # On Windows, st_ctime is when the file was made, however lately it was rewritten.
+    return max(time.time() - max(status.st_ctime, status.st_mtime) - FILE_CLOCK_TICK, 0)

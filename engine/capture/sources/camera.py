@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from engine.capture.photograph import Photograph
 from engine.capture.sources.source import (
@@ -21,9 +20,10 @@ from engine.capture.sources.source import (
 CAMERA_PREFIX = "camera:"
 WANTED_SIZE = (1920, 1080)
 """Drivers start at 640 × 480, too small for the working image. They give the nearest size they have."""
+MJPG = cv2.VideoWriter.fourcc(*"MJPG")
+"""Raw 1080p overloads USB 2."""
 RETRY_SECONDS = 0.5
 FROZEN_SECONDS = 1.5
-PROBED_CAMERAS = 6
 LINUX_DEVICES = Path("/sys/class/video4linux")
 
 
@@ -45,11 +45,12 @@ class CameraDevice:
 
 
 def list_cameras() -> list[CameraDevice]:
-    """Linux names its cameras. Elsewhere each number is tried, which can take a second."""
+    """Opens none of them: on Windows, that would stop the one in use."""
     if sys.platform != "linux":
-        return [
-            CameraDevice(n, f"Camera {n}") for n in range(PROBED_CAMERAS) if cv2.VideoCapture(n).isOpened()
-        ]
+        from cv2_enumerate_cameras import enumerate_cameras
+
+        driver = cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_AVFOUNDATION
+        return [CameraDevice(found.index, found.name) for found in enumerate_cameras(driver)]
     devices = [
         CameraDevice(int(node.name.removeprefix("video")), (node / "name").read_text().strip())
         for node in LINUX_DEVICES.glob("video*")
@@ -74,13 +75,17 @@ class CameraSource(BackgroundSource):
                 self._stream(capture)
             finally:
                 capture.release()
-            self.problem = f"{self._device.name} is unplugged, or another program is using it."
+            self.problem = (
+                f"{self._device.name} is unplugged, in use by another program, or blocked for privacy."
+            )
             self._closing.wait(RETRY_SECONDS)
 
     def _stream(self, capture: cv2.VideoCapture) -> None:
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # Raw 1080p overloads USB 2.
+        # Linux offers the large sizes only once the format is set. Windows forgets the format with the size.
+        capture.set(cv2.CAP_PROP_FOURCC, MJPG)
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE[0])
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE[1])
+        capture.set(cv2.CAP_PROP_FOURCC, MJPG)
         capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
         changed = now()
         while not self._closing.is_set():
@@ -91,7 +96,7 @@ class CameraSource(BackgroundSource):
                 return
             if not delivered:
                 return
-            photograph = Photograph.from_pixels(np.asarray(pixels, np.uint8))
+            photograph = Photograph.from_pixels(pixels)
             if not self._repeats.seen(photograph.pixels):
                 changed = asked
                 self._publish(Frame(photograph, self.name, asked))

@@ -5,10 +5,12 @@ import threading
 from collections import deque
 from pathlib import Path
 
-from engine.capture.files import is_dicom, is_photograph_name, read_photograph
+from engine.capture.files import is_hidden, is_photograph, read_photograph
+from engine.capture.frames import LEAST_SIDE, thumbnail_of
 from engine.capture.sources.arrivals import BEFORE_WATCHING, Arrival, Arrivals
+from engine.capture.sources.reserved import rest_needed
 from engine.capture.sources.source import BackgroundSource, Frame, Kind, SourceError, now
-from engine.capture.sources.twins import Shot, Version, thumbnail_of, version_of
+from engine.capture.sources.twins import Shot, Version, version_of
 from engine.errors import ImageError
 
 POLL_SECONDS = 0.04
@@ -18,8 +20,6 @@ COMPLAIN_SECONDS = 3
 KEPT_FRAMES = 4
 """Each file is a deliberate shot, so a logo or a second eye right behind it must not push it out."""
 KEPT_SHOTS = 32
-LEAST_SIDE = 256
-"""Smaller pictures are the camera software's thumbnails and icons."""
 
 
 class WatchedFolder(BackgroundSource):
@@ -78,32 +78,26 @@ class WatchedFolder(BackgroundSource):
 
     def _consider(self, path: Path, arrival: Arrival) -> None:
         version = version_of(path)
-        if not version or not self._may_be_photograph(path):
+        if not version or is_hidden(path, self._folder) or not is_photograph(path):
             self._arrivals.set_aside(path, arrival)
             return
         try:
             photograph = read_photograph(path, full_size=True)
+            rest = rest_needed(path, photograph)
+        except OSError:  # Renamed, or locked again, a moment ago.
+            return
         except ImageError as error:  # Half written, or on Windows still locked by its writer.
             if now() - arrival.changed > COMPLAIN_SECONDS:
                 self._arrivals.set_aside(path, arrival)
                 self.problem = None if arrival.began == BEFORE_WATCHING else str(error)
             return
+        if arrival.rest < rest:
+            self._arrivals.await_rest(path, arrival, rest)
+            return
         frame = Frame(photograph, str(path), arrival.began)
         is_delivered = self._arrivals.finish(path, version) and min(photograph.size) >= LEAST_SIDE
         if is_delivered and self._is_new_shot(frame, path, version):
             self._publish(frame)
-
-    def _may_be_photograph(self, path: Path) -> bool:
-        """DICOM files often have no suffix, or a dotted number for a name."""
-        if any(part.startswith(".") for part in path.relative_to(self._folder).parts):
-            return False
-        if path.suffix and not path.suffix[1:].isdecimal():
-            return is_photograph_name(path)
-        with contextlib.suppress(OSError):
-            if path.is_file():
-                with path.open("rb") as stream:
-                    return is_dicom(stream)
-        return False
 
     def _is_new_shot(self, frame: Frame, path: Path, version: Version) -> bool:
         thumbnail = thumbnail_of(frame.photograph)

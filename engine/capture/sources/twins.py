@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from engine.arrays import Bytes
-from engine.capture.photograph import Photograph
 
-THUMBNAIL = (64, 64)
 TWIN_DIFFERENCE = 1.0
 """The mean difference of thumbnails, in gray levels, that recompression and a burnt-in label stay under."""
 
@@ -32,11 +29,6 @@ class Shot:
         if any(path.suffix.lower() == file.suffix.lower() for file in self.files):
             return False
         return bool(cv2.absdiff(self.thumbnail, thumbnail).mean() < TWIN_DIFFERENCE)
-
-
-def thumbnail_of(photograph: Photograph) -> Bytes:
-    green = cv2.extractChannel(photograph.pixels, 1)
-    return np.asarray(cv2.resize(green, THUMBNAIL, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def version_of(path: Path | str) -> Version | None:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from engine.capture.photograph import Photograph
-from engine.capture.pixels import MAX_PIXELS
+from engine.capture.refusals import MAX_PIXELS
 from engine.capture.sources.source import (
     BackgroundSource,
     Frame,
@@ -66,7 +65,7 @@ class VideoFile:
     def read(self) -> Photograph | None:
         decoded, pixels = self._capture.retrieve() if self._grabbed else self._capture.read()
         self._grabbed = False
-        return Photograph.from_pixels(np.asarray(pixels, np.uint8)) if decoded else None
+        return Photograph.from_pixels(pixels) if decoded else None
 
     def close(self) -> None:
         self._capture.release()

@@ -2,11 +2,14 @@ import shutil
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
+from pydicom.uid import BasicTextSRStorage, MediaStorageDirectoryStorage
 
+from engine.capture.sources import arrivals, open_source, reserved
 from engine.capture.sources import folder as folder_module
-from engine.capture.sources import open_source
-from tests.engine.capture.writers import dicom, jpeg, noise, wait_until
+from tests.engine.capture.variants import COLOR, encoded, rgb, tiff
+from tests.engine.capture.writers import dicom, dicom_without_picture, jpeg, noise, wait_until
 
 PAUSE = 0.25
 """Long enough for the source to have noticed a file and tried to read it."""
@@ -18,8 +21,16 @@ def inbox(tmp_path):
     return tmp_path / "inbox"
 
 
+@pytest.fixture(params=["local", "share"])
+def disk(request, monkeypatch):
+    """What another computer does on a network share brings no events."""
+    if request.param == "share":
+        monkeypatch.setattr(arrivals.Arrivals, "on_any_event", lambda self, event: None)
+        monkeypatch.setattr(arrivals, "LOOK_SECONDS", 0.03)
+
+
 @pytest.fixture
-def source(inbox):
+def source(inbox, disk):
     with open_source(inbox) as watched:
         yield watched
 
@@ -50,7 +61,54 @@ def test_photographs_arrive_from_new_subfolders_among_unrelated_files(source, in
     assert source.problem is None
 
 
-def test_a_backlog_answers_no_attempt_even_when_renamed_or_its_permissions_change(inbox):
+def test_a_dicomdir_and_a_report_are_no_problem(inbox, monkeypatch):
+    monkeypatch.setattr(folder_module, "COMPLAIN_SECONDS", 0)
+    with open_source(inbox) as source:
+        (inbox / "DICOMDIR").write_bytes(dicom_without_picture(MediaStorageDirectoryStorage))
+        (inbox / "report.dcm").write_bytes(dicom_without_picture(BasicTextSRStorage))
+        time.sleep(PAUSE)
+        assert source.problem is None
+
+
+def test_a_file_written_into_reserved_space_is_delivered_only_when_whole(source, inbox):
+    writers = {
+        "eye.bmp": COLOR["bmp"],
+        "eye.dcm": dicom,
+        "eye.tif": lambda pixels: tiff(rgb(pixels)),
+        "planar.tif": COLOR["planar tiff"],
+    }
+    pictures = {name: noise(seed) for seed, name in enumerate(writers)}
+    files = {name: write(pictures[name]) for name, write in writers.items()}
+    attempt = source.frames(10)
+    for name, data in files.items():
+        (inbox / name).write_bytes(data[: len(data) * 3 // 4].ljust(len(data), b"\0"))
+    time.sleep(reserved.SHORT_REST + PAUSE)
+    for name, data in files.items():
+        with (inbox / name).open("r+b") as stream:
+            stream.write(data)
+    for _ in files:
+        frame = next(attempt)
+        assert np.array_equal(frame.photograph.pixels, pictures.pop(Path(frame.name).name))
+
+
+def test_a_finished_file_with_black_margins_is_delivered(source, inbox):
+    attempt = source.frames(reserved.LONG_REST / 2)
+    (inbox / "eye.bmp").write_bytes(encoded(".bmp", np.pad(noise(1), ((90, 90), (0, 0), (0, 0)))))
+    assert next(attempt).photograph.size == (320, 500)
+
+
+def test_a_photograph_rewritten_in_a_folder_long_at_rest_is_found(inbox, disk):
+    for number in range(5):
+        (inbox / str(number)).mkdir()
+        (inbox / str(number) / "eye.jpg").write_bytes(jpeg(noise(number)))
+        time.sleep(0.01)
+    with open_source(inbox) as source:
+        attempt = source.frames(10)
+        (inbox / "0" / "eye.jpg").write_bytes(jpeg(noise(7)))
+        assert Path(next(attempt).name).parent.name == "0"
+
+
+def test_a_backlog_answers_no_attempt_even_when_renamed_or_its_permissions_change(inbox, disk):
     for seed in range(6):
         (inbox / f"old {seed}.jpg").write_bytes(jpeg(noise(seed)))
     with open_source(inbox) as source:

@@ -1,7 +1,9 @@
 import os
 import queue
+import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -28,6 +30,7 @@ class FakeDriver:
     def __init__(self):
         self.feed = queue.Queue()
         self.plugged = True
+        self.settings = []
         self.reading = threading.Event()
 
     def read(self):
@@ -45,8 +48,8 @@ class FakeDriver:
         self.plugged = False
         self.feed.put(None)
 
-    def set(self, *_):
-        pass
+    def set(self, name, value):
+        self.settings.append((name, value))
 
     def release(self):
         pass
@@ -126,6 +129,19 @@ def test_a_camera_frame_begun_before_an_attempt_does_not_answer_it(driver):
     assert np.array_equal(next(attempt).photograph.pixels, noise(2))
 
 
+@pytest.mark.parametrize("gray", [noise(1)[..., 0], noise(1)[..., :1], noise(1)[..., 0] * np.uint16(257)])
+def test_a_monochrome_camera_gives_ordinary_photographs(driver, gray):
+    driver.show(gray)
+    assert np.array_equal(driver.source.next_frame(0, 0).photograph.pixels, noise(1)[..., [0, 0, 0]])
+
+
+def test_mjpg_is_asked_for_before_the_size_for_linux_and_after_it_for_windows(driver):
+    mjpg = (cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    height = driver.settings.index((cv2.CAP_PROP_FRAME_HEIGHT, 1080))
+    assert mjpg in driver.settings[:height]
+    assert mjpg in driver.settings[height:]
+
+
 def test_the_newest_camera_frame_wins(driver):
     began = now()
     for seed in range(4):
@@ -174,3 +190,13 @@ def test_linux_cameras_are_listed_by_name_without_their_metadata_nodes(tmp_path,
     monkeypatch.setattr(camera.sys, "platform", "linux")
     found = [(device.source, device.name) for device in camera.list_cameras()]
     assert found == [("camera:2", "Webcam"), ("camera:10", "Fundus")]
+
+
+@pytest.mark.parametrize(("system", "driver"), [("win32", cv2.CAP_DSHOW), ("darwin", cv2.CAP_AVFOUNDATION)])
+def test_elsewhere_cameras_are_listed_by_opencvs_driver_without_being_opened(monkeypatch, system, driver):
+    attached = {driver: [SimpleNamespace(index=0, name="Webcam"), SimpleNamespace(index=1, name="Fundus")]}
+    monkeypatch.setitem(sys.modules, "cv2_enumerate_cameras", SimpleNamespace(enumerate_cameras=attached.get))
+    monkeypatch.setattr(camera, "sys", SimpleNamespace(platform=system))
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: pytest.fail("a camera was opened"))
+    found = [(device.source, device.name) for device in camera.list_cameras()]
+    assert found == [("camera:0", "Webcam"), ("camera:1", "Fundus")]

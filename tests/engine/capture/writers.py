@@ -5,11 +5,18 @@ import struct
 import time
 
 import cv2
+import imagecodecs
 import numpy as np
 import pydicom
 from PIL import Image
 from pydicom.encaps import encapsulate
-from pydicom.uid import JPEGBaseline8Bit, JPEGLosslessSV1, OphthalmicPhotography8BitImageStorage, generate_uid
+from pydicom.uid import (
+    JPEGBaseline8Bit,
+    JPEGLosslessSV1,
+    OphthalmicPhotography8BitImageStorage,
+    RLELossless,
+    generate_uid,
+)
 
 
 def noise(seed, side=320):
@@ -53,12 +60,16 @@ def saved(image, kind, **options):
     return stream.getvalue()
 
 
-def dicom(pixels, photometric="RGB", bits=8, syntax=None, **tags):
-    """`pixels` is BGR, or gray for a monochrome file."""
+def dicom(pixels, photometric="RGB", bits=8, syntax=None, streams=None, **tags):
+    """`pixels` is BGR, or gray for a monochrome file. `streams` are its frames, already compressed."""
     dataset = pydicom.Dataset()
     dataset.SOPClassUID, dataset.SOPInstanceUID = OphthalmicPhotography8BitImageStorage, generate_uid()
     dataset.set_pixel_data(pixels[..., ::-1] if photometric == "RGB" else pixels, photometric, bits)
-    if syntax == JPEGBaseline8Bit:
+    if streams:
+        dataset.PixelData = encapsulate(streams)
+    elif syntax == RLELossless:
+        dataset.compress(syntax)
+    elif syntax == JPEGBaseline8Bit:
         dataset.PixelData = encapsulate([jpeg(pixels)])
         dataset.PhotometricInterpretation = "YBR_FULL_422"
     elif syntax == JPEGLosslessSV1:
@@ -71,6 +82,40 @@ def dicom(pixels, photometric="RGB", bits=8, syntax=None, **tags):
         setattr(dataset, name, value)
     stream = io.BytesIO()
     dataset.save_as(stream, enforce_file_format=True)
+    return stream.getvalue()
+
+
+def rgb(pixels):
+    return np.ascontiguousarray(pixels[..., ::-1])
+
+
+def ycbcr(pixels):
+    return np.ascontiguousarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb)[..., [0, 2, 1]])
+
+
+def stored_jpeg(samples, marked, **options):
+    """A JPEG that holds the samples unconverted, and whose markers say that they are `marked`."""
+    return imagecodecs.jpeg8_encode(
+        samples, 95, colorspace=marked, outcolorspace=marked, subsampling="444", **options
+    )
+
+
+def without_preamble(data, syntax):
+    """A DICOM file's elements alone, as older programs write them."""
+    stream = io.BytesIO()
+    pydicom.dcmwrite(
+        stream,
+        pydicom.Dataset(pydicom.dcmread(io.BytesIO(data))),
+        implicit_vr=syntax.is_implicit_VR,
+        little_endian=True,
+    )
+    return stream.getvalue()
+
+
+def dicom_without_picture(kind):
+    dataset, stream = pydicom.Dataset(), io.BytesIO()
+    dataset.SOPClassUID, dataset.SOPInstanceUID = kind, generate_uid()
+    dataset.save_as(stream, implicit_vr=True, enforce_file_format=True)
     return stream.getvalue()
 
 
