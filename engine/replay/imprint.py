@@ -37,10 +37,10 @@ SAME_GRAIN = 0.18
 """The share of signs that differ. The retina's own texture brings real captures down to about 0.25."""
 STILL = 12
 """Working pixels by which an eye can move before its lighting alone shows a new frame."""
-STEADY_GRAIN = (0.05, 0.05, 0.08)
+STEADY_GRAIN = (0.04, 0.04, 0.07)
 """How far each of the grain's strengths strays between the frames of one camera."""
-MOVING_SLACK = 2
-"""It may stray this much further if the retina has moved under a rim that has not, as in no plain copy."""
+DRIFT, DRIFTING_GRAIN = 0.15, (0.08, 0.04, 0.1)
+"""A retina that has moved this many working pixels under a fixed rim is seldom a copy's: allow more."""
 BY_LIGHTING, BY_FIELD = 2, 1
 """How many of the nearest used photographs, by each measure, get the close look."""
 
@@ -70,28 +70,28 @@ class Imprint:
         if len(used) > BY_FIELD:
             likenesses = self._lighting.likenesses(used["lighting"][..., 0].astype(np.float32), maps)
             nearest.update(np.argsort(-likenesses)[:BY_LIGHTING])
-        return any(self._is_copy(used[i], maps[i], offsets[i] < SAME_FIELD) for i in nearest)
+        return any(self._is_copy(used[i], maps[i], offsets[i]) for i in nearest)
 
-    def _is_copy(self, used: NDArray[Any], to_ours: Doubles, same_field: bool) -> bool:
+    def _is_copy(self, used: NDArray[Any], to_ours: Doubles, offset: float) -> bool:
         if grain.differing(self._field, to_ours, used["signs"], used["in_view"]) < SAME_GRAIN:
             return True
         cells = used["lighting"].astype(np.float32), self._lighting.cells(to_ours)
         # A gradient is most of what a change of gaze does to the lighting, so it needs the rim as a witness.
         alike = unexplained(*cells) < SAME_LIGHTING or (
-            same_field and unexplained(*cells, sloped=True) < SAME_LIGHTING
+            offset < SAME_FIELD and unexplained(*cells, sloped=True) < SAME_LIGHTING
         )
-        return alike and not self._is_later_frame(used, to_ours, same_field)
+        return alike and not self._is_later_frame(used, to_ours, offset)
 
-    def _is_later_frame(self, used: NDArray[Any], to_ours: Doubles, same_field: bool) -> bool:
+    def _is_later_frame(self, used: NDArray[Any], to_ours: Doubles, offset: float) -> bool:
         """A camera on a still eye gives the same picture, in the same place, with new grain as strong."""
         frames = used["frame"], places.to_photograph(self._field)
-        if not same_field and places.movement(np.eye(2, 3), *frames) < SAME_FIELD:
-            slack = MOVING_SLACK
+        if offset > DRIFT and places.movement(np.eye(2, 3), *frames) < SAME_FIELD:
+            allowed = DRIFTING_GRAIN
         elif places.movement(to_ours, *frames) < STILL:
-            slack = 1
+            allowed = STEADY_GRAIN
         else:
             return False
-        return bool((abs(self._strengths - used["strengths"]) < np.multiply(slack, STEADY_GRAIN)).all())
+        return bool((abs(self._strengths - used["strengths"]) < allowed).all())
 
     @functools.cached_property
     def _strengths(self) -> Floats:

@@ -1,6 +1,7 @@
 """The copies that the replay guard catches, the real captures that it takes for copies, and its cost.
 
-Its limits were chosen on the subjects that are not held out.
+DeepDRiD holds eight photographs twice, as both views of an eye: those of its subjects 34, 96, 104 and 330.
+They count here as real captures that are refused.
 """
 
 from collections import defaultdict
@@ -45,7 +46,7 @@ def imprint(probe, enrolled):
     if probe is enrolled:
         return read_imprint(probe)
     comparison = Probe(probe.template).compare(enrolled.template)
-    return read_imprint(probe, comparison.alignment) if decide(comparison.score).outcome == "match" else None
+    return read_imprint(probe, comparison.alignment) if decide([comparison]).outcome == "match" else None
 
 
 def answers(probe, used, enrolled):
@@ -85,8 +86,8 @@ def test_real_photographs(real_data, figure):
 
 
 def test_a_live_synthetic_eye(figure):
-    random, found = np.random.default_rng(7), []
-    for seed in range(1, 11):
+    random, found = np.random.default_rng(8), []
+    for seed in range(11, 31):
         conditions, goal, before = Conditions.random(random), Conditions.random(random), None
         for _ in range(30):
             conditions = conditions.toward(goal, 0.06)
