@@ -1,12 +1,13 @@
 """Start RetinaID: python main.py [COMMAND]. A wheel installs this file as retinaid/__main__.py."""
 
 import gc
+import os
 import sys
-from pathlib import Path
 
 
 def main() -> int:
-    sys.path.insert(0, str(Path(__file__).parent))
+    # Photographs are spread over the cores, not the steps of one. Quick commands never load OpenCV.
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
     from cli.app import run
 
     code = run()

@@ -21,6 +21,13 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _keep_to_one_core() -> None:
+    """On Windows and macOS, OpenCV heeds only this call, and not the variable that main.py sets."""
+    import cv2
+
+    cv2.setNumThreads(1)
+
+
 def in_order(
     function: Callable[[Item], Result],
     items: Iterable[Item],
@@ -33,9 +40,9 @@ def in_order(
     """
     workers = workers or core_count()
     pool: futures.Executor = (
-        futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+        futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_to_one_core)
         if processes and workers > 1
-        else futures.ThreadPoolExecutor(workers, thread_name_prefix="batch")
+        else futures.ThreadPoolExecutor(workers, "batch", _keep_to_one_core)
     )
     running: deque[futures.Future[Result]] = deque()
     try:
