@@ -1,5 +1,6 @@
 """`retinaid trace`: the disc, vessels and branches of photographs, as pictures or data."""
 
+from contextlib import closing
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -9,10 +10,14 @@ import typer
 
 from cli import output
 from gui.overlay.layers import Layer
+from gui.overlay.origin import IDENTIFIES
 
 
 def trace(
-    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Photographs, poor ones too.")],
+    images: Annotated[
+        list[Path],
+        typer.Argument(metavar="IMAGE_OR_FOLDER...", help="Photographs, poor ones too, or folders of them."),
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. It is made if need be.")],
     formats: Annotated[
         str, typer.Option("--format", metavar="LIST", help="Any of png,svg,pdf,json,csv.")
@@ -26,22 +31,31 @@ def trace(
         ),
     ] = "disc,centerlines,widths,branches",
 ) -> None:
-    """Trace photographs, and write DIR/<image stem>.<format>. Needs no store.
+    """Trace photographs, and write DIR/<image stem>.<format> and DIR/summary.csv. Needs no store.
 
-    Where two would share a name, or a photograph would be overwritten, -2, -3 and so on are added.
+    A folder's subfolders are mirrored in DIR. Only a photograph's own earlier traces are replaced: where a
+    name is taken, -2, -3 and so on are added.
+
+    A trace identifies the person, in any format. Protect it as you would the photograph.
     """
-    from gui.export import export_traces
+    from gui.export import export_traces, select
 
-    results = export_traces(images, out, _words(formats, "--format"), _layers(_words(layers, "--layers")))
+    wanted = _words(formats, "--format"), _layers(_words(layers, "--layers"))
+    selection = select(images)
+    results = export_traces(selection.photographs, out, *wanted, selection.folders)
     output.load_engine()
     code = output.Exit.DONE
-    for result in output.progress(results, "Tracing", len(images)):
-        if result.error:
-            output.failure(result.error, source=str(result.source))
-            code = output.Exit.ERROR
-        else:
+    with closing(results):
+        for result in output.progress(results, "Tracing", len(selection.photographs)):
+            if result.error:
+                output.failure(result.error, source=str(result.source))
+                code = output.Exit.ERROR
+                continue
             written = ", ".join(map(str, result.files))
             output.result({"source": result.source, "files": result.files}, f"{result.source}: {written}")
+            if result.warning:
+                output.note(f"Warning: {result.source}: {result.warning}")
+    output.note(IDENTIFIES)
     output.finish([code])
 
 

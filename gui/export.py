@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
-import unicodedata
 from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,17 +11,17 @@ from typing import TYPE_CHECKING
 
 import engine
 from engine.batch import in_order
-from engine.capture.files import read_photograph
+from engine.capture.files import find_photographs, read_photograph
 from engine.errors import RetinaIDError
+from gui.overlay import summary
 from gui.overlay.layers import STANDARD_LAYERS, Layer
+from gui.overlay.naming import FORMATS, PICTURE_FORMATS, SUMMARY, choose_bases, file_of, is_free
+from gui.overlay.origin import notice, traced_address, warning_of
 from gui.requirements import painting_problem
 
 if TYPE_CHECKING:
-    from engine import Analysis
-    from engine.arrays import Bytes
+    from engine import Analysis, Photograph
 
-PICTURE_FORMATS = ("png", "svg", "pdf")
-FORMATS = (*PICTURE_FORMATS, "json", "csv")
 MANY_PICTURES = 50
 """Qt paints with the GIL held. From this many photographs on, processes repay their start."""
 
@@ -34,112 +33,117 @@ class ExportError(RetinaIDError):
 
 
 @dataclass(frozen=True)
+class Selection:
+    photographs: Sequence[Path]
+    folders: Sequence[Path] = ()
+    """Those in which they were found, and which an export mirrors."""
+
+
+@dataclass(frozen=True)
 class Exported:
     """What became of one photograph of a batch."""
 
     source: Path
+    row: summary.Row
     files: Sequence[Path] = ()
+    warning: str = ""
+    """What is wrong with a poor or empty trace."""
     error: RetinaIDError | None = None
+
+
+def select(paths: Sequence[Path]) -> Selection:
+    """Files as they are, and for each folder its photographs at any depth, without earlier traces."""
+    folders = list(dict.fromkeys(path for path in paths if path.is_dir()))
+    photographs: list[Path] = []
+    for path in dict.fromkeys(paths):
+        if path not in folders:
+            photographs.append(path)
+        else:
+            found = find_photographs(path, recursive=True)
+            photographs += (file for file in found if file.suffix != ".png" or not traced_address(file))
+    if not photographs:
+        raise ExportError(f"{', '.join(map(str, paths))} holds no photographs, in any subfolder.")
+    return Selection(list(dict.fromkeys(photographs)), folders)
 
 
 def check_formats(formats: Sequence[str]) -> None:
     """Raise ExportError unless every format can be written on this system."""
     if unknown := [name for name in formats if name not in FORMATS]:
         raise ExportError(f"Cannot export as '{unknown[0]}'. The formats are {', '.join(FORMATS)}.")
-    if set(formats) & set(PICTURE_FORMATS) and (problem := painting_problem()):
+    if _has_pictures(formats) and (problem := painting_problem()):
         raise ExportError(problem)
 
 
-def write_trace(file: Path, analysis: Analysis, pixels: Bytes | None, layers: Layer) -> None:
-    """Write the format that the file's suffix names. Pictures need the whole photograph's `pixels`."""
+def write_trace(
+    file: Path, source: Path | None, analysis: Analysis, photograph: Photograph | None, layers: Layer
+) -> None:
+    """Write the format that the file's suffix names. Pictures need the `photograph` at its full size."""
     name = file.suffix[1:].lower()
     check_formats([name])
     try:
+        if source and file.exists() and source.exists() and file.samefile(source):
+            raise ExportError(f"{file} is the photograph itself. Choose another name or folder.")
         file.parent.mkdir(parents=True, exist_ok=True)
         if name in PICTURE_FORMATS:
             from gui.overlay.painter import Overlay
-            from gui.overlay.pictures import PICTURE_ENCODERS
+            from gui.overlay.pictures import PICTURE_ENCODERS, Words
 
-            assert pixels is not None
-            file.write_bytes(PICTURE_ENCODERS[name](pixels, Overlay(analysis), layers))
+            assert photograph is not None
+            words = Words(notice(source), warning_of(analysis))
+            file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, words))
         else:
-            from gui.overlay.records import RECORD_WRITERS
+            from gui.overlay.records import RECORD_WRITERS, describe
 
-            RECORD_WRITERS[name](file, analysis)
+            RECORD_WRITERS[name](file, describe(analysis, source))
     except OSError as error:
         raise ExportError(f"Cannot write {file}: {error.strerror}.") from error
 
 
-def protect(photograph: Path, file: Path) -> None:
-    """Raise ExportError if writing `file` would destroy the photograph."""
-    if _identity(file) is not None and _identity(file) == _identity(photograph):
-        raise ExportError(f"{file} is the photograph itself. Choose another name or folder.")
-
-
-def export_trace(
-    path: Path, out: Path, stem: str, formats: Sequence[str], layers: Layer = STANDARD_LAYERS
-) -> list[Path]:
-    """Trace a photograph and write `out/stem.format` for each format."""
-    files = [out / f"{stem}.{name}" for name in formats]
-    for file in files:
-        protect(path, file)
-    analysis = engine.extract_file(path)
-    pixels = read_photograph(path, full_size=True).pixels if set(formats) & set(PICTURE_FORMATS) else None
-    for file in files:
-        write_trace(file, analysis, pixels, layers)
-    return files
-
-
 def export_traces(
-    paths: Sequence[Path], out: Path, formats: Sequence[str], layers: Layer = STANDARD_LAYERS
+    paths: Sequence[Path],
+    out: Path,
+    formats: Sequence[str],
+    layers: Layer = STANDARD_LAYERS,
+    folders: Sequence[Path] = (),
 ) -> Generator[Exported, None, None]:
-    """Export on all cores, and yield a result for each photograph in order. Closing the iterator cancels."""
+    """Export on all cores, mirroring `folders`, and yield a result for each photograph in order.
+
+    Closing the iterator cancels. The summary then holds what was done.
+    """
     check_formats(formats)
-    jobs = zip(paths, _distinct_stems(paths, out, formats), strict=True)
-    processes = len(paths) >= MANY_PICTURES and bool(set(formats) & set(PICTURE_FORMATS))
-    return in_order(partial(_export, out, formats, layers), jobs, processes=processes)
+    summary.read_summary(out / SUMMARY)
+    jobs = zip(paths, choose_bases(paths, out, formats, folders), strict=True)
+    processes = len(paths) >= MANY_PICTURES and _has_pictures(formats)
+    return _summarized(in_order(partial(_export, out, formats, layers), jobs, processes=processes), out)
 
 
-def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, str]) -> Exported:
-    path, stem = job
+def _summarized(results: Generator[Exported, None, None], out: Path) -> Generator[Exported, None, None]:
+    rows = []
     try:
-        return Exported(path, export_trace(path, out, stem, formats, layers))
+        with closing(results):
+            for result in results:
+                rows.append(result.row)
+                yield result
+    finally:
+        summary.update_summary(out / SUMMARY, rows)
+
+
+def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, Path]) -> Exported:
+    path, base = job
+    files = [file_of(base, name) for name in formats]
+    try:
+        analysis = engine.extract_file(path)
+        photograph = read_photograph(path, full_size=True) if _has_pictures(formats) else None
+        if not is_free(base, path, formats):
+            raise ExportError(f"Another run has just written {files[0]}. Trace {path} again.")
+        for file in files:
+            write_trace(file, path, analysis, photograph, layers)
     except RetinaIDError as error:
-        return Exported(path, error=error)
+        return Exported(path, summary.failed_row(path, error), error=error)
+    warning = warning_of(analysis)
+    row = summary.traced_row(path, [file.relative_to(out) for file in files], analysis, warning)
+    return Exported(path, row, files, warning)
 
 
-def _identity(file: Path) -> tuple[int, int] | None:
-    """The same for every name of one file, links included."""
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
-def _folded(stem: str) -> str:
-    """Windows and macOS take names that differ only in case or in Unicode form for one name."""
-    return unicodedata.normalize("NFC", stem).casefold()
-
-
-def _distinct_stems(paths: Sequence[Path], out: Path, formats: Sequence[str]) -> list[str]:
-    """Each photograph's own stem where that is free, and otherwise with -2, -3 and so on."""
-    inputs = {_identity(path) for path in paths} - {None}
-    own_stems = {_folded(path.stem) for path in paths}
-    numbers = {stem: itertools.count(2) for stem in own_stems}
-    taken: set[str] = set()
-
-    def is_free(stem: str) -> bool:
-        return _folded(stem) not in taken and not any(
-            _identity(out / f"{stem}.{f}") in inputs for f in formats
-        )
-
-    stems = []
-    for path in paths:
-        numbered = (f"{path.stem}-{number}" for number in numbers[_folded(path.stem)])
-        candidates = itertools.chain(
-            [path.stem], (stem for stem in numbered if _folded(stem) not in own_stems)
-        )
-        stems.append(next(filter(is_free, candidates)))
-        taken.add(_folded(stems[-1]))
-    return stems
+def _has_pictures(formats: Sequence[str]) -> bool:
+    return any(name in PICTURE_FORMATS for name in formats)

@@ -10,11 +10,15 @@ from gui import theme
 from gui.capture.feed import Sighting
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
+from gui.export import Selection, select
+from gui.inspect.comparing import Comparing
 from gui.inspect.exporting import ask_formats, export_folder, export_shot
+from gui.inspect.stepper import Stepper
 from gui.overlay.layers import COLORS, STANDARD_LAYERS, Layer
 from gui.screen import Screen
 from gui.station import Station
-from gui.tasks import Latest
+from gui.tasks import Latest, explain
+from gui.widgets import files
 from gui.widgets.controls import button, checkbox, icon_button, label, menu_button, paragraph
 from gui.widgets.layout import STRETCH, card, column, row
 from gui.widgets.photo_view import MAX_ZOOM, ZOOM_STEP
@@ -72,10 +76,12 @@ class InspectScreen(Screen):
         self.stage = Stage(station, "to inspect it")
         self._sighting: Sighting | None = None
         self._opening = Latest(station.tasks)
+        self._selection = Selection([])
         self._build()
         self.stage.show_layers(self.layers)
         self.stage.picked.connect(self._open)
-        self.stage.arrived.connect(self._hold)
+        self.stage.arrived.connect(self._hold_alone)
+        self.stepper.stepped.connect(self._step_to)
         self.stage.sighted.connect(self._remember)
         self.stage.view.zoomed.connect(lambda zoom: self._fit.setText("Fit" if zoom == 1 else f"{zoom:.1f}×"))
         station.feed.changed.connect(self._go_live)
@@ -94,9 +100,9 @@ class InspectScreen(Screen):
         self.export = menu_button(
             "Export", {text: partial(self._export, suffix) for text, suffix in EXPORTS.items()}, "export"
         )
-        self.export_all = button(
-            "Export a folder…", lambda: export_folder(self, self.station, self.layers), icon="folder"
-        )
+        self.export_all = button("Export a folder…", self._export_all, icon="folder")
+        self.compare = button("Compare with…", self._compare, icon="compare")
+        self.stepper = Stepper("photograph")
         self._fit = button("Fit", partial(view.zoom_by, 1 / MAX_ZOOM))
         zoom = row(
             icon_button("Zoom out", partial(view.zoom_by, ZOOM_STEP**-2), "zoom-out", ""),
@@ -106,40 +112,76 @@ class InspectScreen(Screen):
         )
         panel = card(
             column(label("Layers", "caption"), *self.switches.values(), gap=2),
-            zoom,
+            column(zoom, self.stepper, gap=6),
             self.facts,
             STRETCH,
-            column(self.freeze, self.export, self.export_all, gap=6),
+            column(self.freeze, self.compare, self.export, self.export_all, gap=6),
             width=260,
         )
-        self.arrange("Inspect", row((view, 1), panel, gap=14), self.stage.controls)
+        folder = button("Open folder…", self._choose_folder, icon="folder")
+        self.arrange("Inspect", row((view, 1), panel, gap=14), self.stage.controls, folder)
 
     @property
     def layers(self) -> Layer:
         return Layer(sum(layer.value for layer, switch in self.switches.items() if switch.isChecked()))
 
+    def _choose_folder(self) -> None:
+        if folder := files.choose_folder(self, "Choose a folder of photographs"):
+            self._open([folder])
+
     def _open(self, picks: list[Pick]) -> None:
-        if len(picks) > 1:
-            ask_formats(self, self.station, self.layers, [pick for pick in picks if isinstance(pick, Path)])
+        if paths := [pick for pick in picks if isinstance(pick, Path)]:
+            self._opening.replace(partial(select, paths), self._browse)
         else:
-            self._opening.replace(self.station.with_engine(partial(analyze, picks[0])), self._hold)
+            self._opening.replace(self.station.with_engine(partial(analyze, picks[0])), self._hold_alone)
+
+    def _browse(self, selection: Selection) -> None:
+        if len(selection.photographs) > 1:
+            self._selection = selection
+            self._step_to(0)
+        else:
+            work = self.station.with_engine(partial(analyze, selection.photographs[0]))
+            self._opening.replace(work, self._hold_alone)
+
+    def _step_to(self, place: int) -> None:
+        photographs = self._selection.photographs
+        self.stepper.show_place(place, len(photographs))
+        work = self.station.with_engine(partial(analyze, photographs[place]))
+        self._opening.replace(work, self._hold, self._show_unreadable)
+
+    def _show_unreadable(self, error: Exception) -> None:
+        """The photograph before must not stay in view, under this one's number."""
+        self.stage.release()
+        self.stage.view.invite("warning", "This file cannot be shown", explain(error))
+        self._show_actions()
+
+    def _stop_browsing(self) -> None:
+        self._selection = Selection([])
+        self.stepper.show_place(0, 0)
+
+    def _hold_alone(self, shot: Shot) -> None:
+        self._stop_browsing()
+        self._hold(shot)
 
     def _remember(self, sighting: Sighting) -> None:
         self._sighting = sighting
 
     def _hold(self, shot: Shot) -> None:
         self.stage.hold(shot)
+        if folders := [each for each in self._selection.folders if Path(shot.name).is_relative_to(each)]:
+            self.stage.view.badge = str(Path(shot.name).relative_to(folders[0]))
         self._show_actions()
 
     def _freeze_or_go_live(self) -> None:
         if self.stage.held:
             self._go_live()
         elif seen := self._sighting:
-            self._opening.replace(partial(Shot.of_frame, seen.frame, seen.overlay.analysis), self._hold)
+            self._opening.replace(partial(Shot.of_frame, seen.frame, seen.overlay.analysis), self._hold_alone)
 
     def _go_live(self) -> None:
         self._opening.cancel()
         self._sighting = None
+        self._stop_browsing()
         self.stage.release()
         self._show_actions()
 
@@ -147,9 +189,24 @@ class InspectScreen(Screen):
         shot = self.stage.held
         self.facts.setText(_facts(shot) if shot else "")
         self.export.setEnabled(shot is not None)
+        self.compare.setEnabled(shot is not None)
+        count = len(self._selection.photographs)
+        self.export_all.setText(f"  Export all {count:,}…" if count else "  Export a folder…")
+        self.export_all.setAccessibleName(self.export_all.text().strip())
         self.freeze.setVisible(self.station.feed.continuous)
         self.freeze.setText("  Back to live" if shot else "  Freeze this frame")
 
     def _export(self, suffix: str) -> None:
         if self.stage.held:
             export_shot(self, self.station, self.stage.held, self.layers, suffix)
+
+    def _export_all(self) -> None:
+        if self._selection.photographs:
+            ask_formats(self, self.station, self.layers, self._selection)
+        else:
+            export_folder(self, self.station, self.layers)
+
+    def _compare(self) -> None:
+        shot = self.stage.held
+        if shot and (other := files.choose_file(self, "Choose the other photograph", files.PHOTOGRAPHS)):
+            Comparing(self, self.station, shot, other)

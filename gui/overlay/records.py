@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,40 +10,44 @@ from numpy.typing import ArrayLike
 
 from engine import Analysis
 from engine.features import published_features
+from engine.library.analysis import in_photograph
 from engine.tables import write_table
+from gui.overlay.origin import flag_of, notice
 
 CSV_COLUMNS = ("kind", "number", "x", "y", "width", "value")
 
 
 def _rounded(values: ArrayLike, digits: int = 2) -> Any:
-    return np.round(np.asarray(values, np.float64), digits).tolist()
+    return np.asarray(values, np.float64).round(digits).tolist()
 
 
-def describe(analysis: Analysis) -> dict[str, Any]:
-    field, trace, disc = analysis.field, analysis.trace, analysis.disc
-    points, widths = _rounded(field.to_photograph(trace.points)), _rounded(trace.widths * field.scale)
-    branches = _rounded(field.to_photograph(trace.branches))
+def describe(analysis: Analysis, source: Path | None) -> dict[str, Any]:
+    seen = in_photograph(analysis)
     return {
-        "size": analysis.size,
-        "side": analysis.side.value,
-        "quality": analysis.quality.score,
-        "quality_causes": [cause.value for cause in analysis.quality.causes],
-        "disc": disc
+        "notice": notice(source),
+        "source": source and str(source.resolve()),
+        "size": seen.size,
+        "side": seen.side.value,
+        "quality": seen.quality,
+        "quality_causes": seen.quality_causes,
+        "flag": flag_of(analysis),
+        "disc": seen.disc
         and {
-            "center": _rounded(field.to_photograph((disc.circle.x, disc.circle.y))),
-            "outline": _rounded(field.to_photograph(disc.outline)),
+            "center": _rounded(seen.disc.center),
+            "diameter": _rounded(seen.disc.diameter),
+            "outline": _rounded(seen.disc.outline),
         },
-        "vessels": [
-            {"points": points[a:b], "widths": widths[a:b]} for a, b in pairwise(trace.starts.tolist())
+        "vessels": [{"points": _rounded(v.points), "widths": _rounded(v.widths)} for v in seen.vessels],
+        "branches": [
+            {"x": x, "y": y, "rank": rank} for rank, (x, y) in enumerate(_rounded(seen.branches), 1)
         ],
-        "branches": [{"x": x, "y": y, "rank": rank} for rank, (x, y) in enumerate(branches, 1)],
         "features": {name: _rounded(values, 4) for name, values in published_features(analysis).items()},
     }
 
 
 def _rows(description: dict[str, Any]) -> Iterator[tuple[object, ...]]:
-    yield "side", "", "", "", "", description["side"]
-    yield "quality", "", "", "", "", description["quality"]
+    for kind in ("side", "quality", "flag", "notice", "source"):
+        yield kind, "", "", "", "", description[kind]
     if disc := description["disc"]:
         yield "disc_center", "", *disc["center"], "", ""
         yield from (("disc_outline", "", x, y, "", "") for x, y in disc["outline"])
@@ -58,12 +61,12 @@ def _rows(description: dict[str, Any]) -> Iterator[tuple[object, ...]]:
             yield name, number, "", "", "", value
 
 
-def write_json(file: Path, analysis: Analysis) -> None:
-    file.write_text(json.dumps(describe(analysis)) + "\n", "utf-8")
+def write_json(file: Path, description: dict[str, Any]) -> None:
+    file.write_text(json.dumps(description) + "\n", "utf-8")
 
 
-def write_csv(file: Path, analysis: Analysis) -> None:
-    write_table(file, CSV_COLUMNS, _rows(describe(analysis)))
+def write_csv(file: Path, description: dict[str, Any]) -> None:
+    write_table(file, CSV_COLUMNS, _rows(description))
 
 
 RECORD_WRITERS = {"json": write_json, "csv": write_csv}

@@ -9,16 +9,33 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial import KDTree
 
 from engine.lab.synthetic import SyntheticEye
 from engine.tables import read_table
+from gui.overlay.summary import COLUMNS
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 
 def points_of(file):
     return np.concatenate([vessel["points"] for vessel in json.loads(file.read_text())["vessels"]])
+
+
+def summary_of(out):
+    return read_table(out / "summary.csv", COLUMNS)
+
+
+def filed(folder, files):
+    for name, source in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, folder / name)
+    return folder
+
+
+def listing(folder):
+    return sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +134,7 @@ def test_a_bad_file_stops_nothing_and_a_blank_one_is_traced(retinaid, tmp_path):
         "png,svg,pdf,json,csv",
     )
 
-    assert (run.code, "bad.jpg" in run.err, len(list(out.iterdir()))) == (2, True, 5)
+    assert (run.code, "bad.jpg" in run.err, len(list(out.iterdir()))) == (2, True, 6)
     assert json.loads((out / "blank.json").read_text())["vessels"] == []
 
 
@@ -135,4 +152,114 @@ def test_a_batch_large_enough_for_processes_exports_each_photograph_and_reports_
     run = retinaid("trace", photograph(1), bad, photograph(2), "--out", tmp_path / "out", "--format", "png")
     assert run.code == 2
     assert "bad.jpg" in run.err
-    assert sorted(file.stem for file in (tmp_path / "out").iterdir()) == [photograph(n).stem for n in (1, 2)]
+    assert sorted(file.stem for file in (tmp_path / "out").glob("*.png")) == [
+        photograph(n).stem for n in (1, 2)
+    ]
+    assert [row["flag"] for row in summary_of(tmp_path / "out")] == ["", "unreadable", ""]
+
+
+def test_nested_folders_are_mirrored_and_a_second_run_skips_its_own_traces(retinaid, photograph, tmp_path):
+    filed(
+        tmp_path, {"p1/OD.jpg": photograph(1), "p2/2024/OD.jpg": photograph(2), "summary.jpg": photograph(1)}
+    )
+
+    for _ in range(2):
+        assert retinaid("trace", tmp_path, "--out", tmp_path / "out").code == 0
+
+    assert listing(tmp_path / "out") == ["p1/OD.png", "p2/2024/OD.png", "summary-2.png", "summary.csv"]
+    assert [row["files"] for row in summary_of(tmp_path / "out")] == [
+        "p1/OD.png",
+        "p2/2024/OD.png",
+        "summary-2.png",
+    ]
+
+
+def test_several_folders_keep_their_names(retinaid, photograph, tmp_path):
+    filed(tmp_path, {"p1/OD.jpg": photograph(1), "p2/OD.jpg": photograph(2)})
+
+    retinaid("trace", tmp_path / "p1", tmp_path / "p2", "--out", tmp_path / "out", "--format", "json")
+
+    assert listing(tmp_path / "out") == ["p1/OD.json", "p2/OD.json", "summary.csv"]
+
+
+@pytest.mark.parametrize("name", ["png", "svg", "pdf", "json", "csv"])
+def test_a_later_run_replaces_its_own_trace_and_never_another_patients(
+    retinaid, photograph, tmp_path, monkeypatch, name
+):
+    patients = ["Zoë & <1>, =x" if os.name != "nt" else "Zoë & 1", "p2"]
+    filed(tmp_path, {f"{patient}/OD.jpg": photograph(seed) for seed, patient in enumerate(patients, 1)})
+    out = tmp_path / "out"
+
+    for patient in patients * 2:
+        monkeypatch.chdir(tmp_path / patient)
+        run = retinaid("trace", "OD.jpg", "--out", out, "--format", name)
+
+    assert "identifies the person" in run.err
+    assert listing(out) == [f"OD-2.{name}", f"OD.{name}", "summary.csv"]
+    for patient, stem, row in zip(patients, ("OD", "OD-2"), summary_of(out), strict=True):
+        source, written = tmp_path / patient / "OD.jpg", (out / f"{stem}.{name}").read_bytes()
+        assert source.as_uri().encode() in written
+        assert b"identifies the person" in written
+        assert (row["source"], row["files"]) == (str(source), f"{stem}.{name}")
+
+
+def test_one_name_never_holds_two_patients_formats(retinaid, photograph, tmp_path):
+    filed(tmp_path, {"p1/OD.jpg": photograph(1), "p2/OD.jpg": photograph(2)})
+
+    retinaid("trace", tmp_path / "p1", "--out", tmp_path / "out", "--format", "json")
+    retinaid("trace", tmp_path / "p2", "--out", tmp_path / "out", "--format", "csv")
+
+    assert listing(tmp_path / "out") == ["OD-2.csv", "OD.json", "summary.csv"]
+
+
+def test_the_users_own_files_are_never_overwritten(retinaid, photograph, tmp_path):
+    (mine := tmp_path / f"{photograph(1).stem}.json").write_text("mine")
+    assert retinaid("trace", photograph(1), "--out", tmp_path, "--format", "json").code == 0
+    (summary := tmp_path / "summary.csv").write_text("patient,age\n1,50\n")
+
+    run = retinaid("trace", photograph(2), "--out", tmp_path, "--format", "json")
+
+    assert (run.code, "summary.csv" in run.err) == (2, True)
+    assert (mine.read_text(), summary.read_text()) == ("mine", "patient,age\n1,50\n")
+
+
+def test_the_summary_measures_what_the_json_holds(retinaid, large, tmp_path):
+    retinaid("trace", large, "--out", tmp_path, "--format", "json")
+
+    (row,), trace = summary_of(tmp_path), json.loads((tmp_path / "large.json").read_text())
+    lengths = [cv2.arcLength(np.float32(vessel["points"]), False) for vessel in trace["vessels"]]
+    measured = {
+        "quality": trace["quality"],
+        "disc_x_px": trace["disc"]["center"][0],
+        "disc_y_px": trace["disc"]["center"][1],
+        "disc_diameter_px": 2 * np.sqrt(cv2.contourArea(np.float32(trace["disc"]["outline"])) / np.pi),
+        "traced_length_px": sum(lengths),
+        "median_width_px": np.median(np.concatenate([vessel["widths"] for vessel in trace["vessels"]])),
+        "branch_count": len(trace["branches"]),
+    }
+    assert {name: float(row[name]) for name in measured} == pytest.approx(measured, rel=0.01)
+    assert (row["source"], row["side"], row["flag"]) == (trace["source"], trace["side"], "")
+
+
+def test_a_poor_or_empty_trace_is_flagged_everywhere(retinaid, photograph, tmp_path):
+    pixels = cv2.imread(photograph(1))
+    pixels[:, 300:] = cv2.GaussianBlur(pixels, (0, 0), 30)[:, 300:]
+    pixels[300:] = cv2.GaussianBlur(pixels, (0, 0), 30)[300:]
+    cv2.imwrite(tmp_path / "a.jpg", pixels)
+    cv2.imwrite(tmp_path / "b.jpg", pixels * 0)
+
+    run = retinaid("trace", tmp_path, "--out", out := tmp_path / "out")
+
+    assert run.code == 0
+    assert [row["flag"] for row in summary_of(out)] == ["poor", "empty"]
+    for stem, words in ("a", "Poor trace"), ("b", "Empty trace"):
+        assert f"{stem}.jpg: {words}" in run.err
+        with Image.open(out / f"{stem}.png") as picture:
+            assert words in picture.text["Description"]
+            assert picture.getpixel((1020, 5)) == (255, 190, 60)
+
+
+def test_a_folder_without_photographs_is_refused(retinaid, tmp_path):
+    run = retinaid("trace", tmp_path, "--out", tmp_path / "out")
+
+    assert (run.code, "holds no photographs" in run.err, listing(tmp_path)) == (2, True, [])

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -82,17 +83,19 @@ def test_export_refuses_to_overwrite_the_photograph(operator, photograph, will_c
 
 
 def test_a_folder_is_exported_past_a_bad_file(operator, photograph, will_choose, tmp_path):
-    (folder := tmp_path / "eyes").mkdir()
-    shutil.copy(photograph(1), folder / "good.jpg")
+    ((folder := tmp_path / "eyes") / "p1").mkdir(parents=True)
+    shutil.copy(photograph(1), folder / "p1" / "good.jpg")
     (folder / "bad.jpg").write_text("not a photograph")
     will_choose(folder, tmp_path / "out")
     operator.go("Inspect")
     operator.press("Export a folder…")
+    operator.read("identifies the person")
     operator.press("JSON")
     operator.press("Choose destination…")
     operator.read("Finished: 1 of 2 exported, 1 refused.")
 
-    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["good.json", "good.png"]
+    assert sorted(file.name for file in (tmp_path / "out" / "p1").iterdir()) == ["good.json", "good.png"]
+    assert "bad.jpg" in (tmp_path / "out" / "summary.csv").read_text()
 
 
 def test_a_frame_of_a_video_is_frozen_and_exported(operator, photograph, will_choose, tmp_path):
@@ -109,3 +112,32 @@ def test_a_frame_of_a_video_is_frozen_and_exported(operator, photograph, will_ch
     operator.read("Exported")
 
     assert json.loads((tmp_path / "frame.json").read_text())["vessels"]
+
+
+def test_a_folder_is_stepped_through_past_a_bad_file(operator, photograph, tmp_path):
+    for name, seed in ("p1", 1), ("p3", 2):
+        (tmp_path / "eyes" / name).mkdir(parents=True)
+        shutil.copy(photograph(seed), tmp_path / "eyes" / name / "OD.jpg")
+    (tmp_path / "eyes" / "p2.jpg").write_text("not a photograph")
+    stage = operator.go("Inspect").stage
+
+    operator.drop(tmp_path / "eyes")
+    operator.wait(lambda: stage.view.badge == str(Path("p1/OD.jpg")))
+    operator.press("Next photograph")
+    operator.wait(lambda: "p2.jpg" in stage.view.invitation[2] and not stage.held)
+    operator.press("Next photograph")
+    operator.wait(lambda: stage.view.badge == str(Path("p3/OD.jpg")))
+    operator.read("3 of 3")
+    operator.press("Export all 3…")
+    operator.read("Export 3 photographs")
+
+
+@pytest.mark.parametrize(("seed", "verdict"), [(1, "Match, score"), (2, "No match, score")])
+def test_any_two_photographs_are_compared(inspecting, photograph, will_choose, seed, verdict):
+    will_choose(photograph(seed, 1))
+    inspecting.press("Compare with…")
+    inspecting.read(verdict)
+    pair = inspecting.front.pair
+    inspecting.wait(lambda: all(view.picture for view in pair.views))
+
+    assert (pair.evidence.agreeing.mean() > 0.5) == (seed == 1)
