@@ -86,13 +86,27 @@ def _read_text(path: Path) -> str:
 
 
 def _numbered_rows(text: str, delimiter: str) -> NumberedRows:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    """Strict, since a lenient reader takes all that lies between two stray quotes for one cell."""
+    padded = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|$)', "", text, flags=re.MULTILINE)
+    reader = csv.reader(io.StringIO(padded), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
-    for cells in reader:
-        if reader.line_num > line and text.count('"') % 2:
-            raise csv.Error(f"a quote on line {line} is never closed")
-        yield line, [cell.strip() for cell in cells]
-        line = reader.line_num + 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"a quote on line {line} is not closed where its cell ends ({error})") from error
+
+
+def _whole_rows(rows: NumberedRows, delimiter: str, columns: int) -> NumberedRows:
+    """Two stray quotes can make valid CSV: a cell with the end of one row and the start of another."""
+    for line, cells in rows:
+        for place, cell in enumerate(cells):
+            first, *inner = cell.split("\n")
+            ends_row = first.count(delimiter) >= columns - 1 - place
+            if inner and ends_row and inner[-1].count(delimiter) >= place:
+                raise csv.Error(f"a quote on line {line} takes the rows below it into one cell")
+        yield line, cells
 
 
 def _column_key(name: str) -> str:
@@ -101,15 +115,20 @@ def _column_key(name: str) -> str:
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[str], NumberedRows]:
-    missing = list(required)
+    missing, broken = list(required), None
     for delimiter in DELIMITERS:
         rows = _numbered_rows(text, delimiter)
-        for _, cells in islice(rows, HEADER_SEARCH_ROWS):
-            header = [_column_key(cell) for cell in cells]
-            absent = [name for name in required if _column_key(name) not in header]
-            if not absent:
-                return header, rows
-            missing = min(missing, absent, key=len)
+        try:
+            for _, cells in islice(rows, HEADER_SEARCH_ROWS):
+                header = [_column_key(cell) for cell in cells]
+                absent = [name for name in required if _column_key(name) not in header]
+                if not absent:
+                    return header, _whole_rows(rows, delimiter, len(header))
+                missing = min(missing, absent, key=len)
+        except csv.Error as error:  # Quoted cells look broken under any delimiter but their own.
+            broken = broken or error
+    if broken and len(missing) == len(required):
+        raise broken
     if not text.strip():
         raise TableError(f"{path} is empty.")
     raise TableError(

@@ -13,6 +13,7 @@ SPREADSHEET_FORMS = {
     "tabs": "eye_id\tfile\n007\timg/a 1.jpg\nJosé\tb.jpg\n",
     "header case and spaces": ' File , Eye ID \n img/a 1.jpg , 007 \n"b.jpg", "José"\n',
     "title and blank rows": "Clinic export, March\n\n,,\n,file,eye_id\n,img/a 1.jpg,007\n,,\n,b.jpg,José\n\n",
+    "all quoted": '"file";"eye_id"\n"img/a 1.jpg" ;"007" \n"b.jpg";"José"\n',
     "backslashes": "file,eye_id\nimg\\a 1.jpg,007\n.\\b.jpg,José,,\n",
     "two exports joined": "file,eye_id\nimg/a 1.jpg,007\n\ufefffile,eye_id\nb.jpg,José\n",
 }
@@ -48,6 +49,9 @@ def test_rows_know_their_line_and_may_be_short_or_name_absolute_paths(tmp_path):
         ("file,eye_id,Eye ID\na,b,c\n", "2 columns named eye_id"),
         ("file,eye_id\na.jpg,Li, Wei\n", "line 2 has more cells"),
         ('file,eye_id\na.jpg,"1\nb.jpg,2\n', "quote on line 2"),
+        ('file,eye_id\na.jpg,"Al\nb.jpg,2\nc.jpg,"Bo\nd.jpg,4\n', "quote on line 2"),
+        ('file,eye_id\na.jpg,"Al\nb.jpg,2\nc.jpg,Bo"\nd.jpg,4\n', "quote on line 2"),
+        ('file;eye_id\n"a.jpg;1\nb.jpg";2\n', "quote on line 2"),
         ("file,eye_id\na.jpg,José\n".encode("cp1252"), "UTF-8"),
         ("file,eye_id\n".encode("utf-16"), "UTF-8"),
     ],
