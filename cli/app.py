@@ -1,6 +1,5 @@
 """The `retinaid` command: its subcommands, the options that all of them take, and how a run ends."""
 
-import sys
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -100,6 +99,10 @@ def run(arguments: Sequence[str] | None = None) -> int:
         output.failure(output.UsageError(f"{error.format_message().rstrip('.')}. See: {command} --help"))
     except typer.Abort:
         output.note("Canceled.")
+    except SystemExit as stop:  # Typer exits with 1 when its own output meets a closed pipe.
+        if not stop.code:
+            return output.Exit.DONE
     except Exception:
-        traceback.print_exc(file=sys.stderr)
+        for line in traceback.format_exc().splitlines():
+            output.note(line)
     return output.Exit.ERROR

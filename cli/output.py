@@ -1,5 +1,6 @@
 """What a command prints, and its exit code. Results go to standard output, all else to standard error."""
 
+import errno
 import io
 import json
 import os
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn, TextIO, TypeVar
 
 import typer
 
@@ -80,7 +81,7 @@ def table(records: Iterable[Mapping[str, object]], columns: Sequence[str]) -> No
 
 
 def note(text: str) -> None:
-    print(plain(text), file=sys.stderr, flush=True)
+    _write(plain(text), sys.stderr)
 
 
 def failure(error: RetinaIDError | OSError, **fields: object) -> None:
@@ -157,9 +158,12 @@ def _jsonable(value: object) -> object:
     return str(value)
 
 
-def _write(text: str) -> None:
+def _write(text: str, stream: TextIO | None = None) -> None:
+    """A reader that has gone away changes neither what the command does nor its exit code."""
+    stream = stream or sys.stdout
     try:
-        print(text, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(Exit.ERROR) from None
+        print(text, file=stream, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # The second is Windows' word for it.
+            raise
