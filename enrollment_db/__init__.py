@@ -1,13 +1,18 @@
 """The encrypted store and the Registry: enroll, verify, identify, erase."""
 
+from enrollment_db.access.permissions import Permission
+from enrollment_db.backup.recovery import Recovery
 from enrollment_db.checking.attempt import Attempt
-from enrollment_db.configuration import SECURITY_LEVELS, Settings
 from enrollment_db.enrolling.imports import ImportRow, read_import_csv, read_import_folders
 from enrollment_db.errors import (
+    AccessRefused,
     BackupError,
+    FileInTheWay,
     InvalidInput,
     KeyPassphraseRequired,
     RebuildPending,
+    SignInRequired,
+    SiteUnavailable,
     StoreDamaged,
     StoreError,
     StoreKeyError,
@@ -16,35 +21,54 @@ from enrollment_db.errors import (
     WrongPassphrase,
 )
 from enrollment_db.records import (
+    Admission,
     AuditEntry,
     AuditFilter,
     Capture,
+    Changes,
     Check,
     Consent,
     Decision,
     Enrollment,
+    Operator,
+    Role,
+    Station,
+    StationKind,
     Status,
     Subject,
 )
 from enrollment_db.registry import Registry, store_path
+from enrollment_db.settings.values import SECURITY_LEVELS, Settings
 
 __all__ = [
     "SECURITY_LEVELS",
+    "AccessRefused",
+    "Admission",
     "Attempt",
     "AuditEntry",
     "AuditFilter",
     "BackupError",
     "Capture",
+    "Changes",
     "Check",
     "Consent",
     "Decision",
     "Enrollment",
+    "FileInTheWay",
     "ImportRow",
     "InvalidInput",
     "KeyPassphraseRequired",
+    "Operator",
+    "Permission",
     "RebuildPending",
+    "Recovery",
     "Registry",
+    "Role",
     "Settings",
+    "SignInRequired",
+    "SiteUnavailable",
+    "Station",
+    "StationKind",
     "Status",
     "StoreDamaged",
     "StoreError",

@@ -31,8 +31,41 @@ class RebuildPending(StoreError):
     reason = "rebuild_pending"
 
 
-class SupervisorRequired(RetinaIDError):
+class SiteUnavailable(StoreError):
+    """The site's server does not answer, or does not accept this station."""
+
+    reason = "site_unavailable"
+    final = False
+    """Whether it is no use to keep entries for later."""
+
+
+class StationRevoked(SiteUnavailable):
+    reason = "station_revoked"
+    final = True
+
+
+class OtherEngine(SiteUnavailable):
+    """This station and its site run different versions of the engine."""
+
+    reason = "other_engine"
+
+
+class AccessRefused(RetinaIDError):
+    """Whoever is signed in, if anyone is, may not do this."""
+
+    reason = "not_permitted"
+
+
+class SupervisorRequired(AccessRefused):
+    """In a store without named accounts."""
+
     reason = "supervisor_required"
+
+
+class SignInRequired(AccessRefused):
+    """In a store with named accounts."""
+
+    reason = "sign_in_required"
 
 
 class WrongPassphrase(RetinaIDError):
@@ -45,6 +78,12 @@ class UnknownSubject(RetinaIDError):
 
 class InvalidInput(RetinaIDError):
     reason = "invalid_input"
+
+
+class FileInTheWay(InvalidInput):
+    """Writing would replace a file that is not an earlier version of the same thing."""
+
+    reason = "file_exists"
 
 
 class BackupError(RetinaIDError):

@@ -1,10 +1,17 @@
 """The values that the Registry hands out. Times are aware and in UTC."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from engine.capture.photograph import Side
+from enrollment_db.support.text import listed
+
+if TYPE_CHECKING:
+    from engine import Pose
 
 OTHER_SIDE = {Side.LEFT: Side.RIGHT, Side.RIGHT: Side.LEFT}
 
@@ -14,6 +21,20 @@ class Status(StrEnum):
     LOCKED = "locked"
     SUSPENDED = "suspended"
     EXPIRED = "expired"
+    SET_ASIDE = "set_aside"
+    """A restore has taken them off the roster. They match nothing, and undoing it brings them back."""
+
+
+class Role(StrEnum):
+    GUARD = "guard"
+    ENROLLER = "enroller"
+    AUDITOR = "auditor"
+    SUPERVISOR = "supervisor"
+
+
+class StationKind(StrEnum):
+    DOOR = "door"
+    DESK = "desk"
 
 
 class Decision(StrEnum):
@@ -46,6 +67,7 @@ class Subject:
     end_date: date | None
     """The last day on which checks pass, in the station's time zone."""
     locked_until: datetime | None
+    """None also for a lock that only unlocking ends."""
     consent: Consent
     """The latest."""
     pseudonym: str
@@ -53,6 +75,7 @@ class Subject:
     failures: int
     """Failed 1:1 attempts since the last match."""
     retakes: int
+    last_match_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +87,10 @@ class Capture:
     side: Side
     quality: int
     enrolled_at: datetime
+    uid: str
+    """Unlike `id`, it is the same in every backup and store that holds the capture."""
+    pseudonym: str
+    set_aside: bool
 
 
 @dataclass(frozen=True)
@@ -82,7 +109,7 @@ class Enrollment:
 
 @dataclass(frozen=True)
 class Check:
-    """The verdict of one attempt."""
+    """The result of a check."""
 
     decision: Decision
     subject: str | None = None
@@ -100,6 +127,8 @@ class Check:
     """The subject's closest enrolled capture."""
     entry: int = 0
     """The attempt's number in the audit trail."""
+    pose: Pose | None = None
+    """In a match, how the photograph lies against the enrolled capture."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +146,8 @@ class AuditEntry:
     fmr: float | None
     reason: str | None
     detail: str
+    receipt: str
+    """Unlike `number`, it is the same in every store that a restore brings the entry to."""
 
 
 @dataclass(frozen=True)
@@ -128,3 +159,64 @@ class AuditFilter:
     until: date | None = None
     outcome: str | None = None
     action: str | None = None
+    operator: str | None = None
+    station: str | None = None
+    receipt: str | None = None
+
+
+@dataclass(frozen=True)
+class Admission:
+    """Someone was let in by hand."""
+
+    entry: AuditEntry
+    waiting: bool = False
+    """The site's server is away, so the station keeps the entry until it is back. Its number is 0."""
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    role: Role
+    disabled: bool = False
+    locked: bool = False
+
+
+@dataclass(frozen=True)
+class Station:
+    name: str
+    kind: StationKind
+    last_heard_at: datetime | None
+    revoked: bool
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a restore, or undoing one, does. Subjects are named by id."""
+
+    added: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    """They get another id, name or set of captures."""
+    restricted: tuple[str, ...] = ()
+    """They get a suspension or an earlier end date."""
+    erased: tuple[str, ...] = ()
+    """The backup knows of their erasure, which cannot be undone."""
+    entries: int = 0
+    """How many the audit trail gains."""
+    other_store: bool = False
+    """The backup has no history in common with this store."""
+
+    def sentences(self) -> list[str]:
+        kinds = {
+            "Added": self.added,
+            "Set aside, and no longer let in": self.set_aside,
+            "Given another id, name or set of captures": self.changed,
+            "Suspended, or given an earlier end date": self.restricted,
+            "Erased for good, as the backup records": self.erased,
+        }
+        lines = [f"{kind} ({len(ids):,}): {listed(ids, 10)}." for kind, ids in kinds.items() if ids]
+        return [
+            *["This backup is of another store."] * self.other_store,
+            *(lines or ["No subject changes."]),
+            *[f"The audit trail gains {self.entries:,} of the backup's entries."] * bool(self.entries),
+        ]

@@ -2,22 +2,29 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import platformdirs
 
-from enrollment_db.audit import Audit
-from enrollment_db.backups import Backups
+from enrollment_db.access.operators import Operators
+from enrollment_db.access.permissions import Permission
+from enrollment_db.access.session import Session
+from enrollment_db.access.supervisor import Supervisor
+from enrollment_db.audit.trail import Audit
+from enrollment_db.backup.backups import Backups
+from enrollment_db.backup.recovery import Recovery, replacement
 from enrollment_db.checking.checks import Checks
 from enrollment_db.enrolling.enroller import Enroller
-from enrollment_db.gallery import Gallery
-from enrollment_db.recovery import Recovery, replacement
-from enrollment_db.settings import SettingsDesk
+from enrollment_db.errors import RebuildPending
+from enrollment_db.gallery.gallery import Gallery
+from enrollment_db.settings.editor import SettingsEditor
 from enrollment_db.store import Store
-from enrollment_db.store.keys import Keychain
-from enrollment_db.subjects import Subjects
-from enrollment_db.supervisor import Supervisor
+from enrollment_db.store.embedded.file import StoreFile
+from enrollment_db.store.embedded.keys import Keychain
+from enrollment_db.subjects.subjects import Subjects
 from enrollment_db.upkeep import Upkeep
 
 
@@ -35,15 +42,17 @@ class Registry:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._gallery = Gallery(store)
-        self.supervisor = Supervisor(store)
-        self.settings = SettingsDesk(store, self.supervisor)
-        self.audit = Audit(store, self.supervisor)
-        self.subjects = Subjects(store, self.supervisor, self._gallery)
-        self.enrollment = Enroller(store, self.supervisor, self._gallery)
-        self.checks = Checks(store, self._gallery, self.audit)
-        self.backups = Backups(store, self.supervisor)
-        self.upkeep = Upkeep(store, self.supervisor)
+        self._session = session = Session(store)
+        self._gallery = gallery = Gallery(store)
+        self.supervisor = Supervisor(session)
+        self.operators = Operators(session)
+        self.settings = SettingsEditor(session)
+        self.audit = Audit(session)
+        self.subjects = Subjects(session, gallery)
+        self.enrollment = Enroller(session, gallery)
+        self.checks = Checks(session, gallery)
+        self.backups = Backups(session)
+        self.upkeep = Upkeep(session)
 
     @classmethod
     def open(
@@ -55,7 +64,7 @@ class Registry:
         key_passphrase: str | None = None,
     ) -> Self:
         """Without `key_file`, the key is in RETINAID_KEY_FILE or the system keyring."""
-        return cls(Store(store_path(path), Keychain(key_file, key_passphrase), create=create))
+        return cls(Store(StoreFile(store_path(path), Keychain(key_file, key_passphrase), create=create)))
 
     @classmethod
     def recover(
@@ -71,27 +80,31 @@ class Registry:
         """Restore where there is no store, or over one that is damaged or has lost its key.
 
         The new store is built beside the old one, from the backup and from what can still be read of the old.
+        `sign_in` must sign in the old store's supervisor or, where that is lost, the backup's.
         """
         path, keychain = store_path(path), Keychain(key_file, key_passphrase)
         with replacement(path, keychain) as (store, recovery), cls(store) as registry:
             sign_in(registry)
-            registry.backups.restore(backup, passphrase)
-        return recovery
+            changes = registry.backups.restore(backup, passphrase)
+            if recovery.restrictions_lost:
+                sign_in(registry)
+                registry._session.require(Permission.ADMINISTER)
+        return replace(recovery, changes=changes)
 
     @property
     def path(self) -> Path:
-        return self._store.path
+        return self._store.file.path
 
     def prepare(self) -> None:
         """Load the gallery ahead of the first search, unless it awaits a rebuild."""
-        if not self.upkeep.stale_captures():
+        with suppress(RebuildPending):
             self._gallery.view()
 
     def revision(self) -> int:
         """Changes whenever any process changes the store. Polling it also frees what others have erased."""
-        with self._store.read() as tx:
+        with self._session.read(Permission.LOOK) as tx:
             self._gallery.drop_if_outdated(tx)
-            return tx.entries.last()[0] + tx.generation
+            return tx.entries.last_number() + tx.generation
 
     def close(self) -> None:
         """Waits for a site command that is still running."""

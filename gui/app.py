@@ -41,6 +41,7 @@ def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None =
         finally:
             signal.signal(signal.SIGINT, interrupt)
             window.shut_down()
+            window.upkeep.finish()
 
 
 def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCamera | None = None) -> Window:

@@ -16,7 +16,8 @@ def enter_checkpoint(parent: QWidget, station: Station) -> None:
             "Checkpoint mode needs a camera or a watched folder. Choose one as the source.", Tone.WARN
         )
         return
-    text = "Full screen, checks only, from the live source. Leaving it takes the supervisor passphrase."
+    text = "Full screen, checks only, from the live source. "
+    text += "Leaving it, admitting by hand and Why? need the supervisor."
     form = Form(parent, "Start checkpoint mode?", text)
     source = station.settings.source if feed.source is feed.synthetic else feed.name
     save_source = partial(station.registry.settings.update, source=source)

@@ -93,6 +93,7 @@ class Window(QMainWindow):
             return
         self._in_checkpoint = wanted
         self.sidebar.setVisible(not wanted)
+        self.station.supervision.may_stay = not wanted
         if wanted:
             self.station.supervision.sign_out()
             self.banner.hide()

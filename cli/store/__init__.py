@@ -2,7 +2,7 @@
 
 import typer
 
-from cli.store import audit, backup, captures, check, doctor, enroll, guards, settings, subjects
+from cli.store import audit, backup, captures, check, doctor, enroll, guards, operators, settings, subjects
 
 
 def register(app: typer.Typer) -> None:
@@ -17,3 +17,4 @@ def register(app: typer.Typer) -> None:
         app.command()(command)
     app.add_typer(guards.supervisor, name="supervisor")
     app.add_typer(guards.key, name="key")
+    app.add_typer(operators.operators, name="operators")

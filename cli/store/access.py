@@ -20,14 +20,36 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 KEY_PASSPHRASE = ("key file's passphrase", "RETINAID_KEY_PASSPHRASE")
+OPERATOR, OPERATOR_PASSPHRASE = "RETINAID_OPERATOR", "RETINAID_OPERATOR_PASSPHRASE"
+SUPERVISOR_PASSPHRASE = "RETINAID_SUPERVISOR_PASSPHRASE"
 
 SubjectId = Annotated[str, typer.Argument(metavar="SUBJECT", help="The subject's id.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
 
 @contextmanager
-def opened(*, create: bool = False, supervised: bool = False) -> Iterator[Registry]:
-    """Only commands that add to a store create one, so a mistyped path is never an empty gallery."""
+def opened(permission: str = "LOOK", *, create: bool = False, changing: bool = False) -> Iterator[Registry]:
+    """The store, with whoever the permission of that name needs signed in.
+
+    Only commands that add to a store `create` one, so a mistyped path is never an empty gallery. After one
+    that is `changing` it, the daily backup follows.
+    """
+    from enrollment_db import Permission
+
+    with opened_unsigned(create=create) as registry:
+        if os.environ.get(OPERATOR) and os.environ.get(OPERATOR_PASSPHRASE) and registry.operators.in_use:
+            sign_in(registry)
+        signed_in(registry, lambda: registry.operators.require(Permission[permission]))
+        try:
+            yield registry
+        except typer.Exit:
+            _follow_with_backup(registry, changing)
+            raise
+        _follow_with_backup(registry, changing)
+
+
+@contextmanager
+def opened_unsigned(*, create: bool = False) -> Iterator[Registry]:
     from enrollment_db import Registry
 
     def open_with(passphrase: str | None) -> Registry:
@@ -35,9 +57,19 @@ def opened(*, create: bool = False, supervised: bool = False) -> Iterator[Regist
 
     with with_key_passphrase(open_with) as registry:
         registry.checks.on_site_failure = output.note
-        if supervised:
-            sign_in(registry)
         yield registry
+
+
+def _follow_with_backup(registry: Registry, changed: bool) -> None:
+    from enrollment_db import SiteUnavailable
+
+    try:
+        if changed:
+            registry.backups.run_daily()
+    except SiteUnavailable:
+        return
+    except RetinaIDError as error:
+        output.note(f"The daily backup failed: {error}")
 
 
 @functools.cache
@@ -54,12 +86,51 @@ def with_key_passphrase(action: Callable[[str | None], Result]) -> Result:
         return action(os.environ.get(KEY_PASSPHRASE[1]) or _typed_key_passphrase())
 
 
-def sign_in(registry: Registry) -> None:
-    from enrollment_db import SupervisorRequired
+def signed_in(registry: Registry, action: Callable[[], Result]) -> Result:
+    """Do something, first signing in if the Registry asks for that."""
+    from enrollment_db import SignInRequired, SupervisorRequired
 
-    if not registry.supervisor.is_signed_in:
-        passphrase = secret("supervisor passphrase", "RETINAID_SUPERVISOR_PASSPHRASE", SupervisorRequired)
-        registry.supervisor.sign_in(passphrase)
+    try:
+        return action()
+    except (SupervisorRequired, SignInRequired) as refusal:
+        sign_in(registry, f"{refusal} ")
+        return action()
+
+
+def sign_in(registry: Registry, why: str = "") -> None:
+    """A named operator is never raised to supervisor by a passphrase that is also in the environment."""
+    from enrollment_db import SignInRequired, SupervisorRequired
+
+    name, has_accounts = os.environ.get(OPERATOR), registry.operators.in_use
+    if has_accounts and not (name or os.environ.get(SUPERVISOR_PASSPHRASE)):
+        if not in_terminal():
+            raise SignInRequired(f"{why}Set {OPERATOR} and {OPERATOR_PASSPHRASE}, or use a terminal.")
+        name = str(typer.prompt("Operator", err=True))
+    if name and has_accounts and name != "supervisor":
+        registry.operators.sign_in(
+            name, secret("operator's passphrase", OPERATOR_PASSPHRASE, SignInRequired, why=why)
+        )
+    elif registry.supervisor.is_set:
+        given = name == "supervisor" and os.environ.get(OPERATOR_PASSPHRASE)
+        registry.supervisor.sign_in(
+            given or secret("supervisor passphrase", SUPERVISOR_PASSPHRASE, SupervisorRequired, why=why)
+        )
+
+
+def replacing(action: Callable[[bool], Result], yes: bool) -> Result:
+    """Write a file, asking first if that would replace another."""
+    from enrollment_db import FileInTheWay
+
+    try:
+        return action(yes)
+    except FileInTheWay as error:
+        confirm(str(error), yes=False, refusal=FileInTheWay)
+        return action(True)
+
+
+def in_terminal() -> bool:
+    """On Windows, NUL also passes for a terminal, so the output must be one too."""
+    return sys.stdin.isatty() and (os.name != "nt" or sys.stderr.isatty())
 
 
 def no_store_yet() -> bool:
@@ -73,21 +144,30 @@ def no_store_yet() -> bool:
 
 
 def secret(
-    what: str, variable: str, missing: type[RetinaIDError] = output.UsageError, *, twice: bool = False
+    what: str,
+    variable: str,
+    missing: type[RetinaIDError] = output.UsageError,
+    *,
+    twice: bool = False,
+    why: str = "",
 ) -> str:
     """From the environment or a prompt. Never from an argument, which other users could see."""
     if given := os.environ.get(variable):
         return given
-    if not sys.stdin.isatty():
-        raise missing(f"This takes the {what}. Set {variable}, or run the command in a terminal.")
+    if not in_terminal():
+        raise missing(f"{why or f'This needs the {what}. '}Set {variable}, or run the command in a terminal.")
     return str(typer.prompt(what.capitalize(), hide_input=True, confirmation_prompt=twice, err=True))
 
 
-def confirm(consequence: str, yes: bool) -> None:
+def new_passphrase() -> str:
+    return secret("new passphrase", "RETINAID_NEW_PASSPHRASE", twice=True)
+
+
+def confirm(consequence: str, yes: bool, refusal: type[RetinaIDError] = output.UsageError) -> None:
     if yes:
         return
-    if not sys.stdin.isatty():
-        raise output.UsageError(f"{consequence} Add --yes to go ahead.")
+    if not in_terminal():
+        raise refusal(f"{consequence} Add --yes to go ahead.")
     typer.confirm(f"{output.plain(consequence)} Go ahead?", abort=True, err=True)
 
 

@@ -1,14 +1,20 @@
 """`retinaid audit`."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli import output
 from cli.store import access
-from cli.store.days import parse_day
+from cli.store.access import Yes
+
+if TYPE_CHECKING:
+    from enrollment_db import AuditEntry
 
 COLUMNS = ("number", "when", "action", "outcome", "subject", "operator", "station", "reason", "detail")
 
@@ -19,28 +25,57 @@ def audit(
     until: Annotated[str | None, typer.Option(metavar="DAY", help="Up to and including this day.")] = None,
     action: Annotated[str | None, typer.Option(help="Such as enroll, verify, identify or erase.")] = None,
     outcome: Annotated[str | None, typer.Option(help="Such as match, no_match, retake or denied.")] = None,
+    operator: Annotated[str | None, typer.Option(help="Only this operator's entries.")] = None,
+    station: Annotated[str | None, typer.Option(help="Only this station's entries.")] = None,
+    receipt: Annotated[str | None, typer.Option(help="Only the entry with this receipt.")] = None,
+    recent: Annotated[
+        bool, typer.Option("--recent", help="This station's latest checks, for a guard.")
+    ] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the newest entries.")] = None,
     export: Annotated[Path | None, typer.Option(help="Write them to this CSV file instead.")] = None,
     verify: Annotated[bool, typer.Option("--verify", help="Check that no entry has been altered.")] = False,
+    note_damage: Annotated[
+        bool,
+        typer.Option("--note-damage", help="Record that entries have been altered, and go on from there."),
+    ] = False,
+    yes: Yes = False,
 ) -> None:
     """List the audit trail, newest first; or export it, or verify it."""
-    from enrollment_db import AuditFilter, clock
-    from enrollment_db.audit import as_row
+    from enrollment_db import AuditFilter
+    from enrollment_db.support.days import parse_day
 
-    wanted = AuditFilter(
-        subject, parse_day(since) if since else None, parse_day(until) if until else None, outcome, action
-    )
+    first, last = (parse_day(day) if day else None for day in (since, until))
+    wanted = AuditFilter(subject, first, last, outcome, action, operator, station, receipt)
     if export and limit:
         raise output.UsageError("An export holds every entry that the filters choose. Leave out --limit.")
-    if not (verify or export) and access.no_store_yet():
+    if recent and (export or wanted != AuditFilter()):
+        raise output.UsageError("--recent takes no filter but --limit.")
+    is_listing = not (verify or export or note_damage)
+    if is_listing and access.no_store_yet():
         return
-    with access.opened(supervised=export is not None) as registry:
+    listing = "SEE_RECENT_CHECKS" if recent else "READ_TRAIL" if is_listing else "MAINTAIN"
+    with access.opened("ADMINISTER" if note_damage else "EXPORT_TRAIL" if export else listing) as registry:
+        trail = registry.audit
+        if note_damage:
+            noted = trail.note_damage()
+            output.result({"noted": noted}, "Recorded the damage." if noted else "No entry has been altered.")
         if verify:
-            entries = registry.audit.verify()
-            output.result({"intact": True, "entries": entries}, f"All {entries:,} entries are intact.")
+            entries, notes = trail.verify(), trail.damage_notes()
+            output.result({"intact": True, "entries": entries, "damage_notes": notes}, intact(entries, notes))
         if export:
-            entries = registry.audit.export(export, wanted)
+            entries = access.replacing(lambda replace: trail.export(export, wanted, replace=replace), yes)
             output.result({"file": export, "entries": entries}, f"Wrote {entries:,} entries to {export}.")
-        if not (verify or export):
-            listed = islice(registry.audit.each(wanted), limit)
-            output.table((as_row(entry) | {"when": clock.spoken(entry.time)} for entry in listed), COLUMNS)
+        if is_listing:
+            _list(trail.recent_checks(limit or 20) if recent else islice(trail.each(wanted), limit))
+
+
+def intact(entries: int, damage_notes: int) -> str:
+    but = ", apart from the damage that `retinaid audit --action damage` lists" if damage_notes else ""
+    return f"All {entries:,} entries are intact{but}."
+
+
+def _list(entries: Iterable[AuditEntry]) -> None:
+    from enrollment_db.audit.trail import as_row
+    from enrollment_db.support import clock
+
+    output.table((as_row(entry) | {"when": clock.spoken(entry.time)} for entry in entries), COLUMNS)

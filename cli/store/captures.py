@@ -20,7 +20,7 @@ CaptureId = Annotated[
 
 def captures(subject: SubjectId) -> None:
     """List a subject's captures."""
-    with access.opened() as registry:
+    with access.opened("LIST_SUBJECTS") as registry:
         found = registry.subjects.captures(subject)
     records = (
         {"capture": each.id, **vars(each), "enrolled": each.enrolled_at.astimezone().date()} for each in found
@@ -31,7 +31,7 @@ def captures(subject: SubjectId) -> None:
 def remove_capture(capture: CaptureId, yes: Yes = False) -> None:
     """Remove one of a subject's captures for good."""
     access.confirm(f"This removes capture {capture} for good.", yes)
-    with access.opened(supervised=True) as registry:
+    with access.opened("EDIT", changing=True) as registry:
         registry.subjects.remove_capture(capture)
     output.result({"capture": capture, "done": "removed"}, f"Removed capture {capture}.")
 
@@ -39,7 +39,7 @@ def remove_capture(capture: CaptureId, yes: Yes = False) -> None:
 def correct_side(capture: CaptureId, side: Annotated[str, typer.Argument(metavar="left|right")]) -> None:
     """Say which eye a capture shows. It applies to every capture of that eye."""
     chosen = named_side(side)
-    with access.opened(supervised=True) as registry:
+    with access.opened("EDIT", changing=True) as registry:
         registry.subjects.correct_side(capture, chosen)
     output.result({"capture": capture, "side": chosen}, f"Capture {capture} is of the {chosen} eye.")
 

@@ -45,11 +45,16 @@ def admit(
     subject: Annotated[str | None, typer.Argument(help="Their id, if they are enrolled.")] = None,
 ) -> None:
     """Record a manual admission. It is never a match."""
-    from enrollment_db.audit import as_row
+    from enrollment_db.audit.trail import as_row
 
-    with access.opened() as registry:
-        entry = registry.checks.admit(subject, reason)
-        output.result(as_row(entry), f"Recorded a manual admission as entry {entry.number}.")
+    with access.opened("ADMIT") as registry:
+        admission = access.signed_in(registry, lambda: registry.checks.admit(subject, reason))
+        entry = admission.entry
+        text = f"Recorded a manual admission as entry {entry.number}."
+        if admission.waiting:
+            text = "Recorded a manual admission here. It goes to the trail when the site's server is back."
+        bar = f" {entry.subject} is {entry.reason}, and stays so." if entry.reason else ""
+        output.result(as_row(entry) | {"waiting": admission.waiting}, text + bar)
 
 
 def _check_each(subject: str | None, sources: list[str], seconds: float | None) -> None:
@@ -57,8 +62,8 @@ def _check_each(subject: str | None, sources: list[str], seconds: float | None) 
 
     codes = []
     try:
-        with access.opened() as registry:
-            _prepare(registry, subject)
+        with access.opened("CHECK") as registry:
+            _prepare(registry, subject, sources[0])
             for source, still in output.progress(
                 attempt_each(_extract_still, sources), "Checking", len(sources)
             ):
@@ -74,9 +79,9 @@ def _check_each(subject: str | None, sources: list[str], seconds: float | None) 
     output.finish(codes)
 
 
-def _prepare(registry: Registry, subject: str | None) -> None:
+def _prepare(registry: Registry, subject: str | None, source: str) -> None:
     if subject is not None:
-        registry.subjects.get(subject)
+        registry.checks.require_enrolled(subject, source=source)
     output.load_engine(searching=subject is None)
     if subject is None:
         access.rebuild_templates(registry)
@@ -125,6 +130,6 @@ def _watch(registry: Registry, subject: str | None, name: str, seconds: float | 
 def _report(check: Check) -> output.Exit:
     who = f"{check.subject} ({check.name})" if check.name else check.subject
     verdict = f"{check.decision.replace('_', ' ').upper()}{f' for {who}' if who else ''}"
-    replay = " This is an enrolled photograph itself." if check.replay and check.reason != "replay" else ""
+    replay = " This photograph has been used before." if check.replay and check.reason != "replay" else ""
     output.result(vars(check), f"{check.source}: {verdict}. {check.message}{replay}")
     return output.exit_code(check.decision)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cli import output
 from cli.store import access
+from cli.store.audit import intact
 from engine.errors import RetinaIDError
 
 if TYPE_CHECKING:
@@ -36,9 +37,12 @@ def doctor() -> None:
 
 def rebuild() -> None:
     """Rebuild the templates from the stored images, after an upgrade."""
-    with access.opened() as registry:
+    with access.opened("MAINTAIN") as registry:
         output.load_engine(searching=True)
         rebuilt = access.rebuild_templates(registry)
+        problem = _unfit(registry)
+    if problem:
+        raise RetinaIDError(problem.message)
     output.result({"rebuilt": rebuilt}, f"Rebuilt {rebuilt:,} templates. All are up to date.")
 
 
@@ -54,7 +58,7 @@ def _diagnoses() -> Iterator[Diagnosis]:
         yield Diagnosis("store", NOTE, f"There is no store at {path} yet. The first enrollment makes it.")
         return
     try:
-        with access.opened() as registry:
+        with access.opened_unsigned() as registry:
             yield from _store_diagnoses(registry)
     except RetinaIDError as error:
         yield Diagnosis("key" if isinstance(error, StoreKeyError) else "store", PROBLEM, str(error))
@@ -69,24 +73,37 @@ def _models() -> Diagnosis:
 
 
 def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
-    from enrollment_db import Status
+    from enrollment_db import Permission, Status
 
     def store() -> str:
+        registry.upkeep.check_writable()
         registry.upkeep.check()
         return f"{registry.path} is intact and holds {registry.subjects.count():,} subjects."
 
     key = registry.upkeep.key_location
     yield _exposed("key", Path(key)) or Diagnosis("key", OK, f"It is in {key}.")
     yield _exposed("store", registry.path) or _tried("store", store)
-    yield _tried("audit", lambda: f"All {registry.audit.verify():,} entries are intact.")
+    if Permission.MAINTAIN not in registry.operators.permissions():
+        return
+    yield _tried("audit", lambda: intact(registry.audit.verify(), registry.audit.damage_notes()))
+    yield from filter(None, [_unfit(registry)])
     if stale := registry.upkeep.stale_captures():
         yield Diagnosis("templates", NOTE, f"{stale:,} are from another version. Run: retinaid rebuild")
     if expired := registry.subjects.count(status=Status.EXPIRED):
         yield Diagnosis("subjects", NOTE, f"{expired:,} have expired. Run: retinaid purge")
     if reminder := registry.backups.reminder():
         yield Diagnosis("backups", NOTE, f"{reminder} See: retinaid backup --help")
-    if not registry.supervisor.is_set:
+    if not (registry.supervisor.is_set or registry.operators.in_use):
         yield Diagnosis("access", NOTE, "Anyone here can enroll and erase. Run: retinaid supervisor set")
+
+
+def _unfit(registry: Registry) -> Diagnosis | None:
+    from enrollment_db.support.text import listed
+
+    unfit = [str(capture.id) for capture in registry.upkeep.unfit_captures()]
+    remedy = "`retinaid audit --action rebuild` says whose it is. Enroll them again, then remove it."
+    message = f"No template can be made of capture {listed(unfit)}. {remedy}"
+    return Diagnosis("templates", PROBLEM, message) if unfit else None
 
 
 def _exposed(check: str, file: Path) -> Diagnosis | None:

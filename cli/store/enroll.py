@@ -32,7 +32,7 @@ def enroll(
         str | None, typer.Option(metavar="left|right", help="Which eye, if it would be detected wrongly.")
     ] = None,
     csv: Annotated[
-        Path | None, typer.Option(help="Enroll each row: file, subject and optionally name.")
+        Path | None, typer.Option(help="Enroll each row: file, subject and optionally name and end_date.")
     ] = None,
     folders: Annotated[
         Path | None, typer.Option(help="Enroll each subfolder, named for its subject.")
@@ -46,7 +46,7 @@ def enroll(
     ):
         raise output.UsageError("Give a subject and photographs, or --csv FILE, or --folders DIR.")
     rows = read_import_csv(csv) if csv else read_import_folders(folders) if folders else []
-    with access.opened(create=True, supervised=True) as registry:
+    with access.opened("ENROLL", create=True, changing=True) as registry:
         output.load_engine(searching=True)
         access.rebuild_templates(registry)
         if images:
@@ -61,8 +61,8 @@ def enroll(
             output.note(
                 ", ".join(f"{outcomes.count(each):,} {each}" for each in dict.fromkeys(outcomes)) + "."
             )
-        if "enrolled" in outcomes:
-            _mind_backups(registry)
+        if "enrolled" in outcomes and not registry.settings.get().backup_folder:
+            output.note(f"{registry.backups.reminder()} See: retinaid backup --help")
     output.finish([output.Exit.ERROR] if "refused" in outcomes else [])
 
 
@@ -111,12 +111,3 @@ def _report(result: Enrollment) -> str:
     named = message if str(Path(result.source)) in message else f"{result.source}: {message}"
     output.failure(RetinaIDError(named), **record | {"message": message})
     return "refused"
-
-
-def _mind_backups(registry: Registry) -> None:
-    try:
-        registry.backups.run_daily()
-    except RetinaIDError as error:
-        output.note(f"The daily backup failed: {error}")
-    if reminder := registry.backups.reminder():
-        output.note(f"{reminder} See: retinaid backup --help")

@@ -16,21 +16,19 @@ def settings(
     ] = None,
 ) -> None:
     """Show the store's settings, or change them."""
-    from enrollment_db import SupervisorRequired
+    from enrollment_db.settings.values import describe_level
 
     wanted = dict(map(_parsed, changes or []))
-    with access.opened(create=bool(wanted)) as registry:
-        try:
-            current = registry.settings.update(**wanted)
-        except SupervisorRequired:
-            access.sign_in(registry)
-            current = registry.settings.update(**wanted)
+    with access.opened(create=bool(wanted), changing=bool(wanted)) as registry:
+        current = access.signed_in(registry, lambda: registry.settings.update(**wanted))
     shown = {name: value for name, value in vars(current).items() if name in wanted or not wanted}
     output.result(shown, [f"{name}={value}" for name, value in shown.items()])
+    if "threshold" in shown and not output.options.json:
+        output.note(describe_level(current.threshold))
 
 
 def _parsed(change: str) -> tuple[str, object]:
-    from enrollment_db.configuration import KINDS
+    from enrollment_db.settings.values import KINDS
 
     name, equals, value = change.partition("=")
     if not equals:

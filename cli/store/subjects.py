@@ -11,11 +11,10 @@ import typer
 from cli import output
 from cli.store import access
 from cli.store.access import SubjectId, Yes
-from cli.store.days import parse_day
 from engine.errors import RetinaIDError
 
 if TYPE_CHECKING:
-    from enrollment_db import Registry, Subject
+    from enrollment_db import AuditEntry, Registry, Subject
 
 SubjectIds = Annotated[list[str] | None, typer.Argument(metavar="[SUBJECT]...", help="The subjects' ids.")]
 OneSubject = Annotated[str | None, typer.Argument(help="The subject's id.")]
@@ -28,7 +27,8 @@ Rows = list[tuple[str, Cells]]
 def subjects(
     text: Annotated[str, typer.Argument(help="Only those whose id or name contains this.")] = "",
     status: Annotated[
-        Literal["active", "locked", "suspended", "expired"] | None, typer.Option(help="Only those.")
+        Literal["active", "locked", "suspended", "expired", "set_aside"] | None,
+        typer.Option(help="Only those."),
     ] = None,
 ) -> None:
     """List the subjects."""
@@ -36,7 +36,7 @@ def subjects(
 
     if access.no_store_yet():
         return
-    with access.opened() as registry:
+    with access.opened("LIST_SUBJECTS") as registry:
         found = registry.subjects.search(text, status=Status(status) if status else None, limit=-1)
     output.table(map(_record, found), ("subject", "name", "captures", "eyes", "status", "expires"))
 
@@ -65,12 +65,12 @@ def end_date(
     csv: Annotated[Path | None, typer.Option(help="Many at once: subject and end_date.")] = None,
 ) -> None:
     """Set the last day on which a subject's checks pass."""
+    from enrollment_db.support.days import parse_end_date
 
     def change(registry: Registry, cells: Cells) -> None:
         if not cells["end_date"]:
             raise output.UsageError("The end date is empty. Give a day such as 2031-12-31, or none.")
-        last_day = None if cells["end_date"].lower() == "none" else parse_day(cells["end_date"])
-        registry.subjects.set_end_date(cells["subject"], last_day)
+        registry.subjects.set_end_date(cells["subject"], parse_end_date(cells["end_date"]))
 
     given = [{"subject": subject, "end_date": day}] if subject else []
     _change_each(_rows(given, csv, required=("end_date",)), change, "end date set")
@@ -79,7 +79,9 @@ def end_date(
 def suspend(ids: SubjectIds = None, csv: Csv = None) -> None:
     """Deny a subject's checks until they are resumed."""
     rows = _id_rows(ids, csv)
-    _change_each(rows, lambda registry, row: registry.subjects.suspend(row["subject"]), "suspended", False)
+    _change_each(
+        rows, lambda registry, row: registry.subjects.suspend(row["subject"]), "suspended", "SUSPEND"
+    )
 
 
 def resume(ids: SubjectIds = None, csv: Csv = None) -> None:
@@ -89,38 +91,53 @@ def resume(ids: SubjectIds = None, csv: Csv = None) -> None:
     )
 
 
-def unlock(ids: SubjectIds = None, csv: Csv = None) -> None:
+def unlock(
+    ids: SubjectIds = None,
+    csv: Csv = None,
+    searches: Annotated[
+        bool, typer.Option("--searches", help="Unlock this station's Identify instead.")
+    ] = False,
+) -> None:
     """End a lock, and forget the failed attempts behind it."""
-    _change_each(
-        _id_rows(ids, csv), lambda registry, row: registry.subjects.unlock(row["subject"]), "unlocked"
-    )
+    if searches and not (ids or csv):
+        with access.opened("UNLOCK") as registry:
+            registry.checks.unlock_searches()
+        output.result({"done": "unlocked"}, "Identify is unlocked at this station.")
+        return
+    rows = _id_rows(ids, csv)
+    _change_each(rows, lambda registry, row: registry.subjects.unlock(row["subject"]), "unlocked", "UNLOCK")
 
 
 def erase(ids: SubjectIds = None, csv: Csv = None, yes: Yes = False) -> None:
     """Erase all of a subject's data for good."""
+    from enrollment_db.support.text import listed
+
     rows = _id_rows(ids, csv)
-    access.confirm(f"This erases {_listed([cells['subject'] for _, cells in rows])} for good.", yes)
-    _change_each(rows, lambda registry, row: registry.subjects.erase(row["subject"]), "erased")
+    access.confirm(f"This erases {listed([cells['subject'] for _, cells in rows])} for good.", yes)
+    _change_each(rows, lambda registry, row: registry.subjects.erase(row["subject"]), "erased", "ERASE")
 
 
 def purge(yes: Yes = False) -> None:
     """Erase every expired subject."""
     from enrollment_db import Status
+    from enrollment_db.support.text import listed
 
-    with access.opened(supervised=True) as registry:
+    with access.opened("ERASE", changing=True) as registry:
         expired = [subject.id for subject in registry.subjects.search(status=Status.EXPIRED, limit=-1)]
         if not expired:
             output.note("No subject has expired.")
             return
-        access.confirm(f"This erases {_listed(expired)} for good.", yes)
+        access.confirm(f"This erases {listed(expired)} for good.", yes)
         for subject_id in registry.subjects.purge_expired():
             _report(subject_id, "erased")
 
 
-def export(subject: SubjectId, file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
+def export(
+    subject: SubjectId, file: Annotated[Path, typer.Argument(help="The zip file to write.")], yes: Yes = False
+) -> None:
     """Write all that is held about a subject to a zip file, unencrypted."""
-    with access.opened(supervised=True) as registry:
-        registry.subjects.export(subject, file)
+    with access.opened("EXPORT_SUBJECT") as registry:
+        access.replacing(lambda replace: registry.subjects.export(subject, file, replace=replace), yes)
     output.result({"subject": subject, "file": file}, f"{subject}: exported to {file}")
 
 
@@ -144,27 +161,24 @@ def _rows(
 
 
 def _change_each(
-    rows: Rows, change: Callable[[Registry, Cells], None], done: str, supervised: bool = True
+    rows: Rows, change: Callable[[Registry, Cells], AuditEntry | None], done: str, permission: str = "EDIT"
 ) -> None:
     def codes(registry: Registry) -> Iterator[output.Exit]:
         for place, cells in output.progress(rows, "Changing", len(rows)):
             try:
-                change(registry, cells)
-                _report(cells["subject"], done)
+                _report(cells["subject"], done, change(registry, cells))
             except RetinaIDError as error:
                 output.failure(type(error)(f"{place}{error}"), subject=cells["subject"])
                 yield output.Exit.ERROR
 
-    with access.opened(supervised=supervised) as registry:
+    with access.opened(permission, changing=True) as registry:
         output.finish(list(codes(registry)))
 
 
-def _report(subject_id: str, done: str) -> None:
-    output.result({"subject": subject_id, "done": done}, f"{subject_id}: {done}")
-
-
-def _listed(ids: list[str], most: int = 5) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
+def _report(subject_id: str, done: str, entry: AuditEntry | None = None) -> None:
+    receipt = {"receipt": entry.receipt} if entry else {}
+    text = f"{subject_id}: {done}" + (f" (receipt {entry.receipt})" if entry else "")
+    output.result({"subject": subject_id, "done": done, **receipt}, text)
 
 
 def _record(subject: Subject) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""One attempt from a camera, a video or a watched folder: many frames, one verdict."""
+"""One attempt from a camera, a video or a watched folder: many frames, one result."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import engine
-from enrollment_db.checking.findings import Finding
+from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.records import Check, Decision
 
 
@@ -18,7 +18,7 @@ class Limits:
     frames: int
     """Seen, whatever they show."""
     good_frames: int
-    """Compared, and fit to check. When all of them fail, the verdict is no match."""
+    """Compared, and fit to check. When all of them fail, the result is no match."""
     poor_frames: int
     """Compared although unfit, each being the best so far."""
 
@@ -42,8 +42,8 @@ class Attempt:
     def __init__(
         self,
         limits: Limits,
-        examine: Callable[[engine.Analysis], Finding],
-        conclude: Callable[[Finding], Check],
+        examine: Callable[[engine.Analysis], ComparedProbe],
+        conclude: Callable[[ComparedProbe], Check],
         denied: Check | None,
     ) -> None:
         self._limits = limits
@@ -53,8 +53,8 @@ class Attempt:
         self._turn = threading.Lock()
         self._seen: set[bytes] = set()
         self._frames = self._good = self._poor = 0
-        self._best = Finding(NOTHING_SEEN)
-        self._verdict = denied
+        self._best = ComparedProbe(NOTHING_SEEN)
+        self._check = denied
         self._ended = denied is not None
 
     @property
@@ -63,11 +63,11 @@ class Attempt:
 
     @property
     def best(self) -> engine.Analysis | None:
-        """The frame behind the verdict."""
+        """The frame behind the result."""
         return self._best.analysis
 
     def offer(self, analysis: engine.Analysis, arrived: float) -> Check | None:
-        """Returns the verdict once there is one. `arrived` is by `time.monotonic`.
+        """Returns the result once there is one. `arrived` is by `time.monotonic`.
 
         Only frames that arrive during the attempt count, and each counts once.
         """
@@ -77,18 +77,18 @@ class Attempt:
         return self.poll()
 
     def poll(self) -> Check | None:
-        """The verdict, if the attempt is over."""
+        """The result, if the attempt is over."""
         with self._turn:
             used_up = self._frames >= self._limits.frames or self._good >= self._limits.good_frames
             if used_up or self._best.check.decision == Decision.MATCH or not self.seconds_left:
                 self._end()
-            return self._verdict
+            return self._check
 
     def finish(self) -> Check:
-        """The verdict on what has been seen."""
+        """The result on what has been seen."""
         with self._turn:
             self._end()
-            return self._verdict or NOTHING_SEEN
+            return self._check or NOTHING_SEEN
 
     def cancel(self) -> Check | None:
         """Stop. It counts if a retina has been compared, or stopping would be a way around the lock-out."""
@@ -96,7 +96,7 @@ class Attempt:
             if self._good or self._poor:
                 self._end()
             self._ended = True
-            return self._verdict
+            return self._check
 
     def _consider(self, analysis: engine.Analysis) -> None:
         self._frames += 1
@@ -122,14 +122,14 @@ class Attempt:
     def _end(self) -> None:
         if not self._ended:
             self._ended = True
-            self._verdict = self._conclude(self._best)
+            self._check = self._conclude(self._best)
 
 
-def _weight(finding: Finding) -> tuple[int, bool, float]:
+def _weight(compared: ComparedProbe) -> tuple[int, bool, float]:
     """A match outweighs a non-match, which outweighs a retake. Of retakes, the clearest says most."""
-    if finding.analysis is None:
+    if compared.analysis is None:
         return 0, False, 0
-    check, quality = finding.check, finding.analysis.quality
+    check, quality = compared.check, compared.analysis.quality
     if check.decision == Decision.RETAKE:
         return 1, quality.is_retina, quality.score
     return 3 if check.decision == Decision.MATCH else 2, True, check.score or 0

@@ -3,59 +3,69 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import engine
-from enrollment_db import text
-from enrollment_db.audit import Audit, as_row
-from enrollment_db.chain import record
-from enrollment_db.checking import attempt, findings
+from enrollment_db.access.permissions import Permission
+from enrollment_db.access.session import Session
+from enrollment_db.audit.chain import record
+from enrollment_db.audit.trail import as_row
+from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
-from enrollment_db.checking.findings import Finding
-from enrollment_db.checking.settling import Occasion, denial, settle
-from enrollment_db.checking.site import SiteCommand
-from enrollment_db.configuration import Settings, read_settings
-from enrollment_db.errors import UnknownSubject
-from enrollment_db.gallery import Gallery
-from enrollment_db.lookup import find_subject
-from enrollment_db.records import AuditEntry, Check
-from enrollment_db.store import Store
+from enrollment_db.checking.comparing import ComparedProbe, Terms
+from enrollment_db.checking.settling import Request, denial, search_denial, settle
+from enrollment_db.checking.site_command import SiteCommand
+from enrollment_db.errors import RebuildPending, UnknownSubject
+from enrollment_db.gallery.gallery import Gallery
+from enrollment_db.records import Admission, AuditEntry, Check, Decision
+from enrollment_db.settings.values import read_settings
+from enrollment_db.store import Transaction
+from enrollment_db.subjects.lookup import find_subject, unknown_id_detail
+from enrollment_db.support import text
+from enrollment_db.support.lockout import Failures
 
 if TYPE_CHECKING:
     from engine.capture.sources import Frame, Source
 
 
 class Checks:
-    """A verdict is given only once its audit entry is on the disk."""
+    """A result is given only once its audit entry is on the disk."""
 
-    def __init__(self, store: Store, gallery: Gallery, audit: Audit) -> None:
-        self._store = store
+    def __init__(self, session: Session, gallery: Gallery) -> None:
+        self._session = session
         self._gallery = gallery
-        self._audit = audit
         self.on_site_failure: Callable[[str], None] = lambda message: None
-        """Called from a background thread."""
-        self._site = SiteCommand(lambda message: self.on_site_failure(message))
+        """Told when the site command fails, from a background thread."""
+        self._command = SiteCommand(lambda message: self.on_site_failure(message))
 
     def verify(self, subject_id: str, analysis: engine.Analysis, *, source: str = "") -> Check:
         """A 1:1 check of a photograph that the operator chose."""
-        occasion = self._occasion(subject_id, source)
-        return self._denied(occasion) or self._conclude(occasion, self._examiner(occasion, 1)(analysis))
+        request, compare, denied = self._start(subject_id, source)
+        return denied or self._conclude(request, compare(analysis))
 
     def identify(self, analysis: engine.Analysis, *, source: str = "") -> Check:
         """A 1:N check of a photograph that the operator chose."""
-        occasion = self._occasion(None, source)
-        return self._conclude(occasion, self._examiner(occasion, 1)(analysis))
+        request, compare, _ = self._start(None, source)
+        return self._conclude(request, compare(analysis))
+
+    def require_enrolled(self, subject_id: str, *, source: str = "") -> None:
+        """Raise and record what a check of an unknown id would, before any photograph is read."""
+        with (
+            self._recording_unknown("verify", subject_id, source),
+            self._session.read(Permission.CHECK) as tx,
+        ):
+            find_subject(tx, subject_id)
 
     def begin(self, subject_id: str | None, source: Source, *, seconds: float | None = None) -> Attempt:
         """Start an attempt, 1:N if there is no id. The caller offers it the source's frames."""
         limits = attempt.FOLDER if not source.continuous else attempt.CAMERA if source.live else attempt.VIDEO
         limits = replace(limits, seconds=seconds or limits.seconds)
-        occasion = self._occasion(subject_id, source.name, live=source.live)
-        examine = self._examiner(occasion, limits.chances)
-        return Attempt(limits, examine, partial(self._conclude, occasion), self._denied(occasion))
+        request, compare, denied = self._start(subject_id, source.name, limits.chances, source)
+        return Attempt(limits, compare, partial(self._conclude, request), denied)
 
     def watch(
         self,
@@ -67,8 +77,9 @@ class Checks:
         on_frame: Callable[[Frame, engine.Analysis], None] | None = None,
     ) -> Check | None:
         """Run a whole attempt. None if it was stopped before a retina was seen."""
+        with self._session.read(Permission.CHECK) as tx:
+            delete_consumed = read_settings(tx).delete_consumed
         running = self.begin(subject_id, source, seconds=seconds)
-        delete_consumed = self._settings().delete_consumed
         try:
             if denied := running.poll():
                 return denied
@@ -76,59 +87,79 @@ class Checks:
                 analysis = engine.extract(frame.photograph)
                 if on_frame:
                     on_frame(frame, analysis)
-                verdict = running.offer(analysis, frame.arrived)
+                check = running.offer(analysis, frame.arrived)
                 if delete_consumed:
                     source.discard(frame)
-                if verdict:
-                    return verdict
+                if check:
+                    return check
             return running.cancel() if stop and stop.is_set() else running.finish()
         finally:
             running.cancel()
 
-    def admit(self, subject_id: str | None, reason: str) -> AuditEntry:
+    def admit(self, subject_id: str | None, reason: str) -> Admission:
         """Record that the operator let someone in. It is no match: it lifts no lock and extends nothing."""
         reason = text.paragraphs(reason, "reason")
-        with self._store.write() as tx:
-            pseudonym = find_subject(tx, subject_id).pseudonym if subject_id else None
-            number = record(tx, "admit", pseudonym, outcome="manual_admission", detail=reason)
-            entry, command = self._audit.get(number), read_settings(tx).site_command
-        self._site.send(command, _event(entry, replay=False))
-        return entry
+
+        def admit(tx: Transaction) -> tuple[Admission, str]:
+            return admitting.admit(self._session, tx, subject_id, reason), read_settings(tx).site_command
+
+        with self._recording_unknown("admit", subject_id or "", ""):
+            admission, command = self._session.even_offline(Permission.ADMIT, admit, write=True)
+        self._command.send(command, _event(admission.entry, replay=False))
+        return admission
+
+    def unlock_searches(self) -> None:
+        """End this station's lock after failed searches."""
+        with self._session.write(Permission.UNLOCK) as tx:
+            tx.subjects.set_failed_searches(tx.station, Failures())
+            record(tx, "unlock", detail="this station's searches")
 
     def close(self) -> None:
-        self._site.wait()
+        self._command.wait()
 
-    def _settings(self) -> Settings:
-        with self._store.read() as tx:
-            return read_settings(tx)
-
-    def _occasion(self, subject_id: str | None, source: str, *, live: bool = False) -> Occasion:
-        with self._store.read() as tx:
-            return Occasion(None if subject_id is None else find_subject(tx, subject_id), source, live)
-
-    def _denied(self, occasion: Occasion) -> Check | None:
-        denied = occasion.claimed and denial(occasion.claimed)
-        return self._conclude(occasion, Finding(denied)) if denied else None
-
-    def _examiner(self, occasion: Occasion, frames: int) -> Callable[[engine.Analysis], Finding]:
-        threshold = self._settings().threshold
-        if occasion.claimed is None:
-            return lambda frame: findings.against_gallery(
-                frame, self._store, self._gallery, threshold, frames
+    def _start(
+        self, subject_id: str | None, name: str, frames: int = 1, source: Source | None = None
+    ) -> tuple[Request, Callable[[engine.Analysis], ComparedProbe], Check | None]:
+        """The request, how to compare a probe for it, and the result already if it is denied."""
+        store = self._session.store
+        with (
+            self._recording_unknown("verify", subject_id or "", name),
+            self._session.read(Permission.CHECK) as tx,
+        ):
+            claimed = None if subject_id is None else find_subject(tx, subject_id)
+            request = Request(claimed, name, live=source is not None and source.live)
+            terms = Terms(read_settings(tx).threshold, frames, minds_passed=source is not None)
+            denied = denial(claimed) if claimed else search_denial(tx) if request.live else None
+            captures = tx.captures.of_subject(claimed.pseudonym, set_aside_too=True) if claimed else []
+            references = [] if denied else self._gallery.references(captures)
+        if claimed and not denied and all(each.capture.set_aside for each in references):
+            raise RebuildPending(
+                f"{claimed.id} has no template for this version of RetinaID. "
+                "Run `retinaid rebuild`, and if that does not help, enroll them again."
             )
-        with self._store.read() as tx:
-            captures = tx.captures.of_subject(occasion.claimed.pseudonym)
-        references = self._gallery.references(captures)
-        if not references:
-            raise UnknownSubject(f"{occasion.claimed.id} was erased during the check.")
-        return lambda frame: findings.against_subject(frame, references, threshold, frames)
+        compare = (
+            partial(comparing.against_subject, references=references, store=store, terms=terms)
+            if claimed
+            else partial(comparing.against_gallery, store=store, gallery=self._gallery, terms=terms)
+        )
+        return request, compare, denied and self._conclude(request, ComparedProbe(denied))
 
-    def _conclude(self, occasion: Occasion, finding: Finding) -> Check:
-        with self._store.write() as tx:
-            check = settle(tx, occasion, finding)
-            entry, command = self._audit.get(check.entry), read_settings(tx).site_command
-        self._site.send(command, _event(entry, check.replay))
+    def _conclude(self, request: Request, compared: ComparedProbe) -> Check:
+        with self._session.write(Permission.CHECK) as tx:
+            check, entry = settle(tx, request, compared)
+            command = read_settings(tx).site_command
+        self._command.send(command, _event(entry, check.replay))
         return check
+
+    @contextmanager
+    def _recording_unknown(self, action: str, subject_id: str, source: str) -> Iterator[None]:
+        try:
+            yield
+        except UnknownSubject as error:
+            with self._session.write(Permission.CHECK) as tx:
+                detail = unknown_id_detail(tx, subject_id, text.normalized(source))
+                record(tx, action, outcome=Decision.ERROR, reason=error.reason, detail=detail)
+            raise
 
 
 def _event(entry: AuditEntry, replay: bool) -> dict[str, object]:

@@ -1,56 +1,62 @@
-"""From a finding to the verdict: denial, replay, lock-out and the audit entry, in one transaction."""
+"""From a compared probe to a result: denial, replay, lock-out and the audit entry, in one transaction."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from enrollment_db import clock, lockout
-from enrollment_db.chain import record
-from enrollment_db.checking.findings import Finding
-from enrollment_db.configuration import read_settings
+from enrollment_db.audit.chain import record
+from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.errors import UnknownSubject
-from enrollment_db.lookup import find_subject
-from enrollment_db.records import Check, Decision, Status, Subject
-from enrollment_db.replays import is_among
+from enrollment_db.records import AuditEntry, Check, Decision, Status, Subject
 from enrollment_db.store import Transaction
+from enrollment_db.support import clock, text
+from enrollment_db.support.lockout import Failures
 
 
 @dataclass(frozen=True)
-class Occasion:
+class Request:
+    """What a check is asked to do."""
+
     claimed: Subject | None
     """None in a 1:N check."""
     source: str
     live: bool = False
     """Nobody chose the photograph, so it must be a new one."""
 
+    @property
+    def is_live_search(self) -> bool:
+        return self.live and self.claimed is None
 
-def settle(tx: Transaction, occasion: Occasion, finding: Finding) -> Check:
-    """The subject is read again here, since another process may have locked or erased them meanwhile."""
-    check = finding.check
-    capture = tx.captures.with_id(check.capture_id) if check.capture_id else None
+
+def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> tuple[Check, AuditEntry]:
+    """Everything is read again here, since another process may have locked or erased someone meanwhile."""
+    check = compared.check
+    capture = tx.captures.with_id(check.capture_id or 0) if check.decision == Decision.MATCH else None
     if check.decision == Decision.MATCH and capture is None:
         message = "The enrolled captures changed during the check. Try again."
         check = Check(Decision.RETAKE, reason="changed", message=message)
-    subject: Subject | None
-    if occasion.claimed:
-        subject = _read_again(tx, occasion.claimed)
-    else:
-        subject = find_subject(tx, capture.subject) if capture else None
-    if subject:
-        check = _for_subject(tx, occasion, subject, replace(finding, check=check))
-    pseudonym = subject.pseudonym if subject else None
-    action = "verify" if occasion.claimed else "identify"
+    found = request.claimed or capture
+    subject = tx.subjects.with_pseudonym(found.pseudonym) if found else None
+    if request.claimed and (subject is None or subject.status == Status.SET_ASIDE):
+        raise UnknownSubject(f"{request.claimed.id} left the roster during the check.")
+    if request.is_live_search and (paused := search_denial(tx)):
+        check, subject = paused, None
+    elif subject:
+        check = denial(subject) or _for_subject(tx, request, subject, replace(compared, check=check))
+    if request.live and check.decision != Decision.DENIED:
+        check = _counted_for_station(tx, request, replace(compared, check=check))
     entry = record(
         tx,
-        action,
-        pseudonym,
+        "verify" if request.claimed else "identify",
+        subject.pseudonym if subject else None,
         outcome=check.decision,
         score=check.score,
         fmr=check.fmr,
         reason=check.reason,
-        detail="replay" if check.replay else "",
+        detail="; ".join(filter(None, [text.normalized(request.source), "replay" * check.replay])),
+        subject_id=subject.id if subject else None,
     )
-    return replace(check, source=occasion.source, entry=entry)
+    return replace(check, source=request.source, entry=entry.number), entry
 
 
 def denial(subject: Subject) -> Check | None:
@@ -58,10 +64,9 @@ def denial(subject: Subject) -> Check | None:
     if subject.status == Status.ACTIVE:
         return None
     until = subject.locked_until if subject.status == Status.LOCKED else None
-    if until:
-        message = (
-            f"Locked until {clock.spoken(until)} after too many failed attempts. A supervisor can unlock."
-        )
+    if subject.status == Status.LOCKED:
+        length = f" until {clock.spoken(until)}" if until else ""
+        message = f"Locked{length} after too many failed attempts. A supervisor can unlock."
     elif subject.status == Status.SUSPENDED:
         message = "This subject is suspended. Ask a supervisor."
     else:
@@ -71,45 +76,59 @@ def denial(subject: Subject) -> Check | None:
     )
 
 
-def _read_again(tx: Transaction, claimed: Subject) -> Subject:
-    subject = tx.subjects.with_pseudonym(claimed.pseudonym, read_settings(tx).retention_seconds)
-    if subject is None:
-        raise UnknownSubject(f"{claimed.id} was erased during the check.")
-    return subject
+def search_denial(tx: Transaction) -> Check | None:
+    """A failed search has no subject to lock, so it locks the station's searches."""
+    failed = tx.subjects.failed_searches(tx.station)
+    if not failed.is_locked(tx.now):
+        return None
+    until = failed.lock_end(tx.now)
+    length = f" until {clock.spoken(until)}" if until else ""
+    message = f"Identify is locked here{length} after too many failed searches. Check with an id."
+    return Check(Decision.DENIED, reason="locked", message=message, until=until)
 
 
-def _for_subject(tx: Transaction, occasion: Occasion, subject: Subject, finding: Finding) -> Check:
-    if denied := denial(subject):
-        return denied
-    check = replace(finding.check, subject=subject.id, name=subject.name)
-    if finding.analysis is None:
+def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: ComparedProbe) -> Check:
+    check, likeness = replace(compared.check, subject=subject.id, name=subject.name), compared.likeness
+    if compared.analysis is None:
         return check
-    fingerprint = finding.analysis.fingerprint
-    if occasion.live and (check.replay or is_among(fingerprint, tx.subjects.passed(subject.pseudonym))):
-        message = "This photograph has been used before. Take a new one."
-        check = replace(check, decision=Decision.RETAKE, replay=True, reason="replay", message=message)
-    if check.decision == Decision.MATCH:
-        tx.subjects.update(subject.pseudonym, failures=0, retakes=0, last_seen_at=clock.now())
-        if not check.replay:
-            tx.subjects.add_passed(subject.pseudonym, fingerprint)
-        return check
-    return (
-        _counted(tx, subject, check)
-        if occasion.claimed
-        else replace(check, subject=None, name="", capture_id=None)
+    if check.decision == Decision.MATCH and likeness:
+        if request.live and (
+            check.replay or likeness.is_among(tx.used.of_subject(subject.pseudonym, after=compared.last_turn))
+        ):
+            message = "This photograph has been used before. Take a new one."
+            check = replace(
+                check, decision=Decision.RETAKE, replay=True, reason="replay", message=message, pose=None
+            )
+        else:
+            tx.subjects.seen(subject, matched=True)
+            tx.used.add(subject.pseudonym, [] if check.replay else likeness.as_passed())
+            return check
+    if not request.claimed:
+        return replace(check, subject=None, name="", capture_id=None)
+    failed = Failures(subject.failures, subject.retakes).one_more(
+        tx.now, retake=check.decision == Decision.RETAKE
     )
+    tx.subjects.update(subject.pseudonym, **vars(failed))
+    return _with_lock(tx, check, failed, "The subject")
 
 
-def _counted(tx: Transaction, subject: Subject, check: Check) -> Check:
-    if check.decision == Decision.NO_MATCH:
-        tx.subjects.update(subject.pseudonym, failures=subject.failures + 1)
-        seconds = lockout.lock_seconds(subject.failures + 1)
-    else:
-        tx.subjects.update(subject.pseudonym, retakes=subject.retakes + 1)
-        seconds = lockout.lock_seconds(subject.retakes + 1, lockout.RETAKES_ALLOWED)
-    if not seconds:
+def _counted_for_station(tx: Transaction, request: Request, compared: ComparedProbe) -> Check:
+    """Any match from the live source clears the count. An empty camera adds nothing to it."""
+    check, analysis = compared.check, compared.analysis
+    counts = request.is_live_search and analysis is not None and analysis.quality.is_retina
+    if check.decision != Decision.MATCH and not counts:
         return check
-    until = clock.now() + seconds
-    tx.subjects.update(subject.pseudonym, locked_until=until)
-    message = f"{check.message} The subject is now locked until {clock.spoken(clock.moment(until))}."
-    return replace(check, until=clock.moment(until), message=message)
+    before = tx.subjects.failed_searches(tx.station)
+    is_match, is_retake = check.decision == Decision.MATCH, check.decision == Decision.RETAKE
+    failed = Failures() if is_match else before.one_more(tx.now, retake=is_retake)
+    if failed != before:
+        tx.subjects.set_failed_searches(tx.station, failed)
+    return _with_lock(tx, check, failed, "Identify")
+
+
+def _with_lock(tx: Transaction, check: Check, failed: Failures, what: str) -> Check:
+    if not failed.is_locked(tx.now):
+        return check
+    until = failed.lock_end(tx.now)
+    length = clock.spoken(until) if until else "a supervisor unlocks"
+    return replace(check, until=until, message=f"{check.message} {what} is now locked until {length}.")

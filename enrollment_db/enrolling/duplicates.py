@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import engine
 from enrollment_db.enrolling.eyes import Refusal
-from enrollment_db.gallery import Gallery, View
+from enrollment_db.gallery.gallery import Gallery, View
 from enrollment_db.store import Transaction
 
 NO_DISC = Refusal(
@@ -40,9 +40,7 @@ class Screening:
         return Screening(view.generation, view.size, own, others, so_far.conclusive and found.conclusive)
 
     def refusal(self, tx: Transaction) -> Refusal | None:
-        for capture_id in sorted(self.passing, key=self.passing.__getitem__, reverse=True):
-            if capture := tx.captures.with_id(capture_id):
-                return Refusal(
-                    "duplicate", f"This eye is already enrolled as {capture.subject}.", capture.subject
-                )
+        if captures := tx.captures.with_ids(self.passing):
+            owner = max(captures, key=lambda capture: self.passing[capture.id]).subject
+            return Refusal("duplicate", f"This eye is already enrolled as {owner}.", owner)
         return None if self.conclusive else NO_DISC

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import engine
 from engine.capture.photograph import Side
-from enrollment_db.replays import is_among
+from enrollment_db.gallery.replays import has_fingerprint
+from enrollment_db.store.used import Kind, Mark
 
 MAX_EYES = 2
 
@@ -25,7 +26,7 @@ class Member:
     eye: int
     side: Side
     template: engine.Template
-    fingerprints: list[bytes]
+    marks: list[Mark]
 
 
 ALREADY_ENROLLED = Refusal("already_enrolled", "This photograph is already enrolled.")
@@ -39,18 +40,21 @@ NEW_EYE = Refusal(
 
 
 def is_member(analysis: engine.Analysis, members: list[Member]) -> bool:
-    return any(is_among(analysis.fingerprint, member.fingerprints) for member in members)
+    return any(has_fingerprint(analysis.fingerprint, member.marks) for member in members)
 
 
 def place(
     analysis: engine.Analysis, side: Side, members: list[Member], threshold: float, *, new_eye: bool
 ) -> Member | Refusal:
-    """The capture as one more of the subject's. An eye keeps its side once that is known."""
+    """The capture as one more of the subject's.
+
+    An eye keeps its side once that is known, and takes none from a photograph that is turned or mirrored.
+    """
     sides = {member.eye: member.side for member in members}
-    eye = _matching_eye(analysis.template, members, threshold)
+    eye, upright = _matching_eye(analysis.template, members, threshold)
     others = [other for number, other in sides.items() if number != eye]
     if eye is not None:
-        if sides[eye] != Side.UNKNOWN or side in others:
+        if sides[eye] != Side.UNKNOWN or side in others or not upright:
             side = sides[eye]
     elif len(sides) >= MAX_EYES:
         return THIRD_EYE
@@ -63,12 +67,18 @@ def place(
         )
     else:
         eye = max(sides, default=0) + 1
-    return Member(eye, side, analysis.template, [analysis.fingerprint])
+    return Member(eye, side, analysis.template, [Mark(Kind.ENROLLED_FINGERPRINT, "", analysis.fingerprint)])
 
 
-def _matching_eye(template: engine.Template, members: list[Member], threshold: float) -> int | None:
+def _matching_eye(
+    template: engine.Template, members: list[Member], threshold: float
+) -> tuple[int | None, bool]:
+    """And whether the template lies upright on it."""
     if not members:
-        return None
+        return None, True
     probe = engine.Probe(template)
-    score, eye = max((probe.compare(member.template).score, member.eye) for member in members)
-    return eye if score >= engine.passing_score(threshold, chances=len(members)) else None
+    best, eye = max(
+        ((probe.compare(each.template), each.eye) for each in members), key=lambda pair: pair[0].score
+    )
+    matches = best.score >= engine.passing_score(threshold, chances=len(members))
+    return eye if matches else None, best.pose == engine.Pose.UPRIGHT

@@ -14,23 +14,27 @@ class ImportRow:
     name: str = ""
     line: int = field(default=0, compare=False)
     """In its CSV file, if it has one."""
+    end_date: str = ""
 
 
 def read_import_csv(path: Path) -> list[ImportRow]:
-    """From the columns `file`, `subject` and, if it is there, `name`."""
-    rows = read_table(path, ("file", "subject"), ("name",))
+    """From the columns `file`, `subject` and, if they are there, `name` and `end_date`."""
+    rows = read_table(path, ("file", "subject"), ("name", "end_date"))
     if not rows:
         raise InvalidInput(f"{path} has no rows below its header.")
-    return [ImportRow(row.path("file"), row["subject"], row["name"], row.line) for row in rows]
+    return [
+        ImportRow(row.path("file"), row["subject"], row["name"], row.line, row["end_date"]) for row in rows
+    ]
 
 
 def read_import_folders(path: Path) -> list[ImportRow]:
     """The photographs anywhere in each subfolder, whose name is the subject's id."""
-    from engine.capture.files import is_photograph_name
+    from engine.capture.files import find_photographs
 
-    found = (file.relative_to(path) for file in sorted(path.glob("*/**/*")) if is_photograph_name(file))
-    shown = (file for file in found if not any(part.startswith(".") for part in file.parts))
-    rows = [ImportRow(path / file, file.parts[0]) for file in shown]
+    found = (
+        (file.relative_to(path) for file in find_photographs(path, recursive=True)) if path.is_dir() else ()
+    )
+    rows = [ImportRow(path / file, file.parts[0]) for file in found if len(file.parts) > 1]
     if not rows:
         raise InvalidInput(f"{path} has no subfolders with photographs. Make one for each subject.")
     return rows

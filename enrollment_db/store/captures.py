@@ -1,17 +1,13 @@
 """The rows about captures."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-
-from sqlite_utils import Database
+from typing import NamedTuple
 
 from engine.capture.photograph import Side
-from enrollment_db import clock
 from enrollment_db.records import Capture
-
-STALE = "engine < :engine OR engine > :engine"
-"""Unlike `!=`, this uses the index."""
+from enrollment_db.store.connection import NO_LIMIT, Connection, owner
+from enrollment_db.support import clock
 
 
 @dataclass(frozen=True)
@@ -20,87 +16,156 @@ class Extracted:
 
     engine: str
     template: bytes
-    fingerprint: bytes
     projection: bytes
+    placement: bytes = b""
+    """Where the template lies in the stored image, if it was rebuilt from that."""
+
+
+class CaptureRow(NamedTuple):
+    """A row of the table, as it is."""
+
+    id: int
+    uid: str
+    pseudonym: str
+    present: int
+    eye: int
+    side: str
+    quality: int
+    enrolled_at: float
+    unfit_for: str = ""
 
 
 class CaptureRows:
-    def __init__(self, db: Database) -> None:
+    """Those that a restore has set aside are left out, except where it says otherwise."""
+
+    def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def of_subject(self, pseudonym: str) -> list[Capture]:
-        return self._described("pseudonym = ?", pseudonym)
+    def of_subject(self, pseudonym: str, *, set_aside_too: bool = False) -> list[Capture]:
+        found = self._described("captures.pseudonym = :key", key=pseudonym)
+        return [capture for capture in found if set_aside_too or not capture.set_aside]
 
     def with_id(self, capture_id: int) -> Capture | None:
-        return next(iter(self._described("captures.id = ?", int(capture_id))), None)
+        return next(iter(self.with_ids([capture_id])), None)
+
+    def with_ids(self, capture_ids: Collection[int]) -> list[Capture]:
+        return self._described(
+            "captures.id IN :ids AND captures.present = 1", ids=list(map(int, capture_ids))
+        )
+
+    def all(self) -> dict[str, CaptureRow]:
+        """By uid, set aside or not."""
+        return {row[1]: CaptureRow(*row) for row in self._db.rows("SELECT * FROM captures ORDER BY id")}
 
     def image(self, capture_id: int) -> bytes | None:
-        row = self._db.execute("SELECT image FROM images WHERE capture = ?", [int(capture_id)]).fetchone()
-        return row[0] if row else None
+        sql = "SELECT pseudonym, image FROM images JOIN captures ON id = capture WHERE capture = :id"
+        for pseudonym, image in self._db.rows(sql, id=int(capture_id)):
+            return self._db.unseal(image, owner("image", pseudonym, capture_id))
+        return None
 
-    def templates(self, capture_ids: Sequence[int], engine: str) -> dict[int, bytes]:
-        """Each capture's template, if it exists and this engine made it."""
-        rows = self._db.execute(
-            """SELECT capture, template FROM json_each(?) AS wanted
-               CROSS JOIN captures ON captures.id = wanted.value
-               CROSS JOIN templates ON capture = captures.id WHERE engine = ?""",
-            [json.dumps(capture_ids), engine],
+    def templates(self, capture_ids: Sequence[int], engine: str) -> dict[int, tuple[bytes, bytes]]:
+        """Each capture's template and placement, if it exists and this engine made them."""
+        rows = self._db.rows(
+            """SELECT id, pseudonym, engine, template, placement FROM templates JOIN captures ON id = capture
+               WHERE capture IN :ids""",
+            ids=list(capture_ids),
         )
-        return dict(rows.fetchall())
+        return {
+            capture: (self._db.unseal(template, owner("template", pseudonym, capture)), placement)
+            for capture, pseudonym, made_by, template, placement in rows
+            if made_by == engine
+        }
 
-    def fingerprints(self, capture_id: int) -> list[bytes]:
-        """The photograph's own and, after a rebuild, its stored image's."""
-        sql = "SELECT fingerprint, rebuilt_fingerprint FROM templates WHERE capture = ?"
-        return list(filter(None, self._db.execute(sql, [capture_id]).fetchone() or ()))
+    def extracted(self, capture: CaptureRow) -> Extracted:
+        [(engine, template, placement, projection)] = self._db.rows(
+            """SELECT engine, template, placement, projection FROM templates
+               LEFT JOIN projections USING (capture) WHERE capture = :id""",
+            id=capture.id,
+        )
+        return Extracted(
+            engine,
+            self._db.unseal(template, owner("template", capture.pseudonym, capture.id)),
+            self._db.unseal(projection, owner("projection", capture.pseudonym, capture.id))
+            if projection
+            else b"",
+            placement,
+        )
 
     def projections(self, after: int) -> list[tuple[int, bytes]]:
         """Ids only grow, so those above the last one seen are the new ones."""
-        sql = "SELECT capture, projection FROM projections WHERE capture > ? ORDER BY capture"
-        return self._db.execute(sql, [after]).fetchall()
+        rows = self._db.rows(
+            """SELECT id, pseudonym, projection FROM projections JOIN captures ON id = capture
+               WHERE capture > :after AND id > :after AND present = 1 ORDER BY capture""",
+            after=after,
+        )
+        unseal = self._db.unseal
+        return [(key, unseal(value, owner("projection", pseudonym, key))) for key, pseudonym, value in rows]
 
-    def stale(self, engine: str, limit: int = -1) -> list[int]:
-        """The captures whose templates another engine made."""
-        sql = f"SELECT id FROM captures WHERE {STALE} LIMIT :limit"
-        return [capture for (capture,) in self._db.execute(sql, {"engine": engine, "limit": limit})]
+    def stale(self, engine: str, limit: int = NO_LIMIT) -> list[int]:
+        """The captures, set aside or not, whose templates this engine has yet to make."""
+        # Unlike `!=`, these tests use the index.
+        return self._db.column(
+            """SELECT capture FROM templates WHERE (engine < :engine OR engine > :engine)
+               AND (SELECT unfit_for FROM captures WHERE id = capture) != :engine LIMIT :limit""",
+            engine=engine,
+            limit=limit,
+        )
 
-    def add(self, pseudonym: str, eye: int, side: Side, quality: int, image: bytes, made: Extracted) -> None:
-        capture_id = self._db.execute(
-            "INSERT INTO captures VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            [pseudonym, eye, side, int(quality), clock.now(), made.engine],
-        ).lastrowid
-        self._db.execute("INSERT INTO images VALUES (?, ?)", [capture_id, image])
-        self._write_extracted(capture_id, made)
+    def unfit(self, engine: str) -> list[Capture]:
+        return self._described("unfit_for = :engine AND captures.present = 1", engine=engine)
 
-    def rewrite(self, capture_id: int, made: Extracted) -> None:
+    def add(self, row: CaptureRow, image: bytes, made: Extracted) -> None:
+        self._db.insert("captures", [row])
+        self._db.insert("images", [(row.id, self._db.seal(image, owner("image", row.pseudonym, row.id)))])
+        self._write_extracted(row.id, row.pseudonym, made)
+
+    def rewrite(self, capture_id: int, made: Extracted) -> CaptureRow | None:
         """Does nothing if the capture has been removed."""
-        if self._db.execute(
-            "UPDATE captures SET engine = ? WHERE id = ?", [made.engine, capture_id]
-        ).rowcount:
-            self._write_extracted(capture_id, made)
+        for row in self._db.rows(
+            "UPDATE captures SET unfit_for = '' WHERE id = :id RETURNING *", id=capture_id
+        ):
+            for table in ("templates", "projections"):
+                self._db.run(f"DELETE FROM {table} WHERE capture = :id", id=capture_id)
+            capture = CaptureRow(*row)
+            self._write_extracted(capture_id, capture.pseudonym, made)
+            return capture
+        return None
+
+    def mark_unfit(self, capture_id: int, engine: str) -> str | None:
+        """The image and the old template stay, for another engine. Returns the subject's pseudonym."""
+        self._db.run("DELETE FROM projections WHERE capture = :id", id=capture_id)
+        sql = "UPDATE captures SET unfit_for = :engine WHERE id = :id RETURNING pseudonym"
+        return next(iter(self._db.column(sql, engine=engine, id=capture_id)), None)
 
     def set_side(self, pseudonym: str, eye: int, side: Side) -> None:
-        self._db.execute(
-            "UPDATE captures SET side = ? WHERE pseudonym = ? AND eye = ?", [side, pseudonym, eye]
-        )
+        sql = "UPDATE captures SET side = :side WHERE pseudonym = :key AND eye = :eye AND present = 1"
+        self._db.run(sql, side=side, key=pseudonym, eye=eye)
 
-    def remove(self, capture_id: int) -> None:
-        self._db.execute("DELETE FROM captures WHERE id = ?", [capture_id])
+    def set_aside_all(self, pseudonym: str) -> None:
+        self._db.run("UPDATE captures SET present = 0 WHERE pseudonym = :key", key=pseudonym)
 
-    def _write_extracted(self, capture_id: int | None, made: Extracted) -> None:
-        self._db.execute(
-            """INSERT INTO templates VALUES (:id, :template, :fingerprint, x'')
-               ON CONFLICT DO UPDATE SET template = :template, rebuilt_fingerprint = :fingerprint""",
-            {"id": capture_id, "template": made.template, "fingerprint": made.fingerprint},
-        )
-        self._db.execute("REPLACE INTO projections VALUES (?, ?)", [capture_id, made.projection])
+    def bring_back(self, uid: str, eye: int, side: str) -> None:
+        sql = "UPDATE captures SET present = 1, eye = :eye, side = :side WHERE uid = :uid"
+        self._db.run(sql, eye=eye, side=side, uid=uid)
 
-    def _described(self, condition: str, value: str | int) -> list[Capture]:
-        rows = self._db.execute(
-            f"""SELECT captures.id, subjects.id, eye, side, quality, captures.enrolled_at
-                FROM captures JOIN subjects USING (pseudonym) WHERE {condition} ORDER BY captures.id""",
-            [value],
+    def delete(self, uid: str) -> None:
+        self._db.run("DELETE FROM captures WHERE uid = :uid", uid=uid)
+
+    def _write_extracted(self, capture_id: int, pseudonym: str, made: Extracted) -> None:
+        template = self._db.seal(made.template, owner("template", pseudonym, capture_id))
+        self._db.insert("templates", [(capture_id, made.engine, template, made.placement)])
+        if made.projection:
+            projection = self._db.seal(made.projection, owner("projection", pseudonym, capture_id))
+            self._db.insert("projections", [(capture_id, projection)])
+
+    def _described(self, condition: str, **values: object) -> list[Capture]:
+        rows = self._db.rows(
+            f"""SELECT captures.id, subjects.id, eye, side, quality, captures.enrolled_at, uid, pseudonym,
+                captures.present FROM captures JOIN subjects USING (pseudonym)
+                WHERE {condition} ORDER BY captures.id""",
+            **values,
         )
         return [
-            Capture(capture_id, subject, eye, Side(side), quality, clock.moment(enrolled_at))
-            for capture_id, subject, eye, side, quality, enrolled_at in rows
+            Capture(key, subject, eye, Side(side), quality, clock.moment(time), uid, pseudonym, not present)
+            for key, subject, eye, side, quality, time, uid, pseudonym, present in rows
         ]

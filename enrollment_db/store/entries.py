@@ -1,15 +1,17 @@
 """The rows of the audit trail."""
 
+import secrets
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from sqlite_utils import Database
-
-from enrollment_db import clock
 from enrollment_db.records import AuditEntry, AuditFilter
-from enrollment_db.text import normalized
+from enrollment_db.store.connection import NO_LIMIT, Connection, containing, owner
+from enrollment_db.store.schema import UNPROVEN
+from enrollment_db.support import clock
+from enrollment_db.support.text import normalized, visible
 
 SUBJECT_ID = "(SELECT id FROM subjects WHERE pseudonym = audit.pseudonym)"
-LAST_NUMBER = (1 << 63) - 1
+RECEIPT_BYTES = 10
 
 
 class Facts(NamedTuple):
@@ -25,69 +27,124 @@ class Facts(NamedTuple):
     score: float | None
     fmr: float | None
     reason: str | None
+    receipt: str
 
 
 class Chained(NamedTuple):
     facts: Facts
     detail: str
     salt: bytes
+    """Of the seal. Once an erasure has removed the detail, the proof that it was an erasure."""
     seal: bytes
-    """A hash of the salt and the detail, which stays when an erasure removes both."""
+    """A hash of the salt and the detail."""
     link: bytes
 
 
+class End(NamedTuple):
+    """Where the trail ends, and where the chain's own row says that it should."""
+
+    key: bytes
+    number: int
+    link: bytes
+    marked_number: int
+    mark: bytes
+
+
 class EntryRows:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def last(self) -> tuple[int, bytes]:
-        """The newest entry's number and link."""
-        row = self._db.execute("SELECT number, link FROM audit ORDER BY number DESC LIMIT 1").fetchone()
-        return row or (0, b"")
-
-    def append(self, entry: Chained) -> None:
-        values = [*entry.facts, *entry[1:]]
-        self._db.execute(f"INSERT INTO audit VALUES ({', '.join('?' * len(values))})", values)
-
-    def chained(self, after: int, limit: int) -> list[tuple[Chained, bool]]:
-        """Oldest first, each with whether its subject is gone."""
-        rows = self._db.execute(
-            f"""SELECT *, pseudonym IS NOT NULL AND {SUBJECT_ID} IS NULL
-                FROM audit WHERE number > ? ORDER BY number LIMIT ?""",
-            [after, limit],
+    def end(self) -> End:
+        [(key, number, link, *marked)] = self._db.rows(
+            """SELECT secret, audit.number, link, chain.number, mark
+               FROM chain LEFT JOIN audit ON audit.number = (SELECT max(number) FROM audit)"""
         )
-        return [
-            (Chained(Facts(*facts), detail, salt, seal, link), bool(gone))
-            for *facts, detail, salt, seal, link, gone in rows
-        ]
+        return End(self._db.unseal(key, owner("secret")), number or 0, link or b"", *marked)
+
+    def last_number(self) -> int:
+        return int(self._db.value("SELECT number FROM chain"))
+
+    def latest_time(self) -> float:
+        return float(self._db.value("SELECT max(time) FROM audit") or 0)
+
+    def append(self, entries: Sequence[Chained], mark: bytes) -> None:
+        self._db.insert("audit", [(*entry.facts, *entry[1:]) for entry in entries])
+        self._db.run(
+            "UPDATE chain SET number = :number, mark = :mark", number=entries[-1].facts.number, mark=mark
+        )
+
+    def chained(self, after: int, limit: int) -> list[Chained]:
+        """Oldest first."""
+        return self._chained("number > :after ORDER BY number LIMIT :limit", after=after, limit=limit)
+
+    def with_details_of(self, pseudonyms: Collection[str]) -> list[Chained]:
+        return self._chained("pseudonym IN :keys AND detail != ''", keys=list(pseudonyms))
+
+    def unproven_with(self, text: str) -> list[Chained]:
+        """Of the entries whose detail may be about anyone, at least those whose detail holds the text."""
+        return self._chained(
+            f"{UNPROVEN} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=containing(text)
+        )
+
+    def remove_detail(self, number: int, proof: bytes) -> None:
+        self._db.run(
+            "UPDATE audit SET detail = '', salt = :proof WHERE number = :number", proof=proof, number=number
+        )
+
+    def known_receipts(self, receipts: Collection[str]) -> set[str]:
+        return set(self._db.column("SELECT receipt FROM audit WHERE receipt IN :all", all=list(receipts)))
+
+    def subjects_of(self, actions: Collection[str], after: int) -> set[str]:
+        sql = "SELECT pseudonym FROM audit WHERE number > :after AND action IN :actions"
+        return set(self._db.column(sql, after=after, actions=list(actions)))
 
     def search(
-        self, wanted: AuditFilter, offset: int = 0, limit: int = -1, newest: int = LAST_NUMBER
+        self,
+        wanted: AuditFilter,
+        offset: int = 0,
+        limit: int = NO_LIMIT,
+        newest: int = NO_LIMIT,
+        actions: Collection[str] = (),
     ) -> list[AuditEntry]:
-        condition, values = _condition(wanted)
-        rows = self._db.execute(
+        condition, values = _condition(wanted, actions)
+        rows = self._db.rows(
             f"""SELECT number, time, action, outcome, {SUBJECT_ID}, pseudonym, operator, station, score, fmr,
-                reason, detail FROM audit WHERE {condition} AND number <= ?
-                ORDER BY number DESC LIMIT ? OFFSET ?""",
-            [*values, newest, limit, offset],
+                reason, detail, receipt FROM audit WHERE {condition} AND number <= :newest
+                ORDER BY number DESC LIMIT :limit OFFSET :offset""",
+            **values,
+            newest=newest,
+            limit=limit,
+            offset=offset,
         )
         return [AuditEntry(number, clock.moment(time), *rest) for number, time, *rest in rows]
 
     def count(self, wanted: AuditFilter) -> int:
         condition, values = _condition(wanted)
-        return int(self._db.execute(f"SELECT count(*) FROM audit WHERE {condition}", values).fetchone()[0])
+        return int(self._db.value(f"SELECT count(*) FROM audit WHERE {condition}", **values))
 
-    def remove_details(self, pseudonym: str) -> None:
-        self._db.execute("UPDATE audit SET detail = '', salt = x'' WHERE pseudonym = ?", [pseudonym])
+    def _chained(self, condition: str, **values: object) -> list[Chained]:
+        rows = self._db.rows(f"SELECT * FROM audit WHERE {condition}", **values)
+        return [Chained(Facts(*facts), detail, salt, seal, link) for *facts, detail, salt, seal, link in rows]
 
 
-def _condition(wanted: AuditFilter) -> tuple[str, list[object]]:
-    tests = {
-        "pseudonym = (SELECT pseudonym FROM subjects WHERE id = ?)": normalized(wanted.subject or ""),
-        "time >= ?": wanted.since and clock.start_of(wanted.since),
-        "time < ?": wanted.until and clock.end_of(wanted.until),
-        "outcome = ?": wanted.outcome,
-        "action = ?": wanted.action,
+def new_receipts() -> Iterator[str]:
+    while True:
+        yield secrets.token_hex(RECEIPT_BYTES)
+
+
+def _condition(wanted: AuditFilter, actions: Collection[str] = ()) -> tuple[str, dict[str, object]]:
+    equal = ("outcome", "action", "operator", "station", "receipt")
+    tests: dict[str, tuple[str, object]] = {
+        "id": (
+            "pseudonym IN (SELECT pseudonym FROM subjects WHERE visible_id = :id)",
+            wanted.subject and (visible(wanted.subject) or " "),
+        ),
+        "since": ("time >= :since", wanted.since and clock.start_of(wanted.since)),
+        "until": ("time < :until", wanted.until and clock.end_of(wanted.until)),
+        "actions": ("action IN :actions", list(actions)),
+        **{name: (f"{name} = :{name}", normalized(getattr(wanted, name) or "")) for name in equal},
     }
-    used = {test: value for test, value in tests.items() if value}
-    return " AND ".join(used) or "TRUE", list(used.values())
+    used = {name: test for name, test in tests.items() if test[1]}
+    return " AND ".join(sql for sql, _ in used.values()) or "TRUE", {
+        name: test[1] for name, test in used.items()
+    }

@@ -1,76 +1,84 @@
-"""The store's format, as the migrations that build it. Never change one that has been released."""
+"""The store's format, for both back ends. Once released, it changes only by a new migration."""
 
-import secrets
 from pathlib import Path
 
-from sqlite_utils import Database, Migrations
-
 from enrollment_db.errors import StoreError
-from enrollment_db.store.cipher import transaction
 
-FORMAT = 1
-"""How many migrations there are."""
+FORMAT = 2
 
 SUBJECT = "TEXT NOT NULL REFERENCES subjects ON DELETE CASCADE"
 CAPTURE = "INTEGER PRIMARY KEY REFERENCES captures ON DELETE CASCADE"
+REAL = "DOUBLE PRECISION NOT NULL"
+FAILURES = f"failures INTEGER NOT NULL, retakes INTEGER NOT NULL, locked_until {REAL}"
 
-migrations = Migrations("retinaid")
+TABLES = {
+    # Each value is JSON.
+    "properties": "name TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL",
+    # `present` is 0 for what a restore has set aside.
+    "subjects": f"""pseudonym TEXT NOT NULL PRIMARY KEY, present INTEGER NOT NULL,
+        id TEXT COLLATE BYTEWISE NOT NULL, visible_id TEXT NOT NULL, name TEXT NOT NULL,
+        searchable TEXT NOT NULL, enrolled_at {REAL}, last_seen_at {REAL}, last_match_at DOUBLE PRECISION,
+        {FAILURES}, member_of TEXT NOT NULL, pin BLOB""",
+    "consents": f"pseudonym {SUBJECT}, text TEXT NOT NULL, time {REAL}, operator TEXT NOT NULL",
+    # `unfit_for` names an engine that could make no template of the image.
+    "captures": f"""id INTEGER PRIMARY KEY, uid TEXT NOT NULL UNIQUE, pseudonym {SUBJECT},
+        present INTEGER NOT NULL, eye INTEGER NOT NULL, side TEXT NOT NULL, quality INTEGER NOT NULL,
+        enrolled_at {REAL}, unfit_for TEXT NOT NULL""",
+    # Large values have tables of their own, so that listing and searching never decrypt them.
+    "images": f"capture {CAPTURE}, image BLOB NOT NULL",
+    "projections": f"capture {CAPTURE}, projection BLOB NOT NULL",
+    "templates": f"""capture {CAPTURE}, engine TEXT NOT NULL, template BLOB NOT NULL,
+        placement BLOB NOT NULL""",
+    # How a used photograph is recognized: an imprint under a capture's uid, or with '', a fingerprint.
+    "used": f"""uid TEXT NOT NULL PRIMARY KEY, pseudonym {SUBJECT}, capture TEXT NOT NULL,
+        kind TEXT NOT NULL, turn INTEGER NOT NULL, mark BLOB NOT NULL""",
+    # Restrictions hold whether or not the store has their subject, so they refer to no other table.
+    "suspensions": "pseudonym TEXT NOT NULL PRIMARY KEY",
+    "end_dates": f"pseudonym TEXT NOT NULL PRIMARY KEY, end_date TEXT NOT NULL, ends_at {REAL}",
+    "erased": "pseudonym TEXT NOT NULL PRIMARY KEY, merged_into TEXT",
+    "erased_ids": "digest INTEGER PRIMARY KEY",
+    "removed": "uid TEXT NOT NULL PRIMARY KEY",
+    # Format 1 did not say which capture was removed, only when.
+    "removals": f"pseudonym TEXT NOT NULL PRIMARY KEY, time {REAL}",
+    "undo": f"restore INTEGER NOT NULL, pseudonym {SUBJECT}, state TEXT NOT NULL",
+    "searches": f"station TEXT NOT NULL PRIMARY KEY, {FAILURES}",
+    "operators": "name TEXT NOT NULL PRIMARY KEY, role TEXT NOT NULL, disabled INTEGER NOT NULL",
+    "credentials": f"""operator TEXT NOT NULL REFERENCES operators, kind TEXT NOT NULL, scheme TEXT NOT NULL,
+        salt BLOB NOT NULL, hash BLOB NOT NULL, {FAILURES}, PRIMARY KEY (operator, kind)""",
+    "audit": f"""number INTEGER PRIMARY KEY, time {REAL}, action TEXT NOT NULL, outcome TEXT NOT NULL,
+        pseudonym TEXT, operator TEXT NOT NULL, station TEXT NOT NULL, score DOUBLE PRECISION,
+        fmr DOUBLE PRECISION, reason TEXT, receipt TEXT NOT NULL UNIQUE,
+        detail TEXT NOT NULL, salt BLOB NOT NULL, seal BLOB NOT NULL, link BLOB NOT NULL""",
+    # One row: the chain's key, and the mark of its end.
+    "chain": "one INTEGER PRIMARY KEY, secret BLOB NOT NULL, number INTEGER NOT NULL, mark BLOB NOT NULL",
+}
+"""In an order that their references allow."""
+
+UNPROVEN = "outcome NOT IN ('match', 'done')"
+"""The entries whose detail may be about someone else than their subject."""
+
+INDEXES = f"""
+    CREATE UNIQUE INDEX subjects_by_id ON subjects (id) WHERE present = 1;
+    CREATE INDEX subjects_by_visible_id ON subjects (visible_id);
+    CREATE INDEX consents_by_subject ON consents (pseudonym, time);
+    CREATE INDEX captures_by_subject ON captures (pseudonym);
+    CREATE INDEX images_listed ON images (capture);
+    CREATE INDEX templates_by_engine ON templates (engine, capture);
+    CREATE INDEX used_by_subject ON used (pseudonym, turn);
+    CREATE INDEX undo_by_subject ON undo (pseudonym);
+    CREATE INDEX audit_by_subject ON audit (pseudonym);
+    CREATE INDEX audit_unproven ON audit (number) WHERE {UNPROVEN};
+"""
 
 
-@migrations()
-def first_format(db: Database) -> None:
-    """Large values have tables of their own, so that listing and searching never decrypt them."""
-    db.executescript(f"""
-        CREATE TABLE properties (name TEXT PRIMARY KEY, value NOT NULL);
-
-        CREATE TABLE subjects (
-            pseudonym TEXT NOT NULL PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
-            searchable TEXT NOT NULL, enrolled_at REAL NOT NULL, last_seen_at REAL NOT NULL,
-            end_date TEXT, ends_at REAL, suspended INTEGER NOT NULL DEFAULT 0,
-            failures INTEGER NOT NULL DEFAULT 0, retakes INTEGER NOT NULL DEFAULT 0,
-            locked_until REAL NOT NULL DEFAULT 0);
-        CREATE INDEX subjects_listed
-            ON subjects (id, searchable, last_seen_at, ends_at, suspended, locked_until);
-        CREATE TABLE consents (
-            pseudonym {SUBJECT}, text TEXT NOT NULL, time REAL NOT NULL, operator TEXT NOT NULL);
-        CREATE INDEX consents_by_subject ON consents (pseudonym);
-        CREATE TABLE passed (pseudonym {SUBJECT}, fingerprint BLOB NOT NULL);
-        CREATE INDEX passed_by_subject ON passed (pseudonym);
-        CREATE TABLE erased (pseudonym TEXT NOT NULL PRIMARY KEY);
-        CREATE TABLE left_suspended (pseudonym TEXT NOT NULL PRIMARY KEY);
-
-        CREATE TABLE captures (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, pseudonym {SUBJECT}, eye INTEGER NOT NULL,
-            side TEXT NOT NULL, quality INTEGER NOT NULL, enrolled_at REAL NOT NULL, engine TEXT NOT NULL);
-        CREATE INDEX captures_by_subject ON captures (pseudonym);
-        CREATE INDEX captures_by_engine ON captures (engine);
-        CREATE TABLE images (capture {CAPTURE}, image BLOB NOT NULL);
-        CREATE TABLE templates (
-            capture {CAPTURE}, template BLOB NOT NULL,
-            fingerprint BLOB NOT NULL, rebuilt_fingerprint BLOB NOT NULL);
-        CREATE TABLE projections (capture {CAPTURE}, projection BLOB NOT NULL);
-
-        CREATE TABLE audit (
-            number INTEGER PRIMARY KEY, time REAL NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL,
-            pseudonym TEXT, operator TEXT NOT NULL, station TEXT NOT NULL, score REAL, fmr REAL,
-            reason TEXT, detail TEXT NOT NULL, salt BLOB NOT NULL, seal BLOB NOT NULL, link BLOB NOT NULL);
-        CREATE INDEX audit_by_subject ON audit (pseudonym);
-    """)
-    db.execute("INSERT INTO properties VALUES ('audit_key', ?)", [secrets.token_bytes(32)])
-    db.execute("INSERT INTO properties VALUES ('generation', random())")
+def definition(dialect: dict[str, str]) -> str:
+    """The statements that make the tables, with the back end's own words in them."""
+    script = "".join(f"CREATE TABLE IF NOT EXISTS {name} ({columns});\n" for name, columns in TABLES.items())
+    for word, own in dialect.items():
+        script = script.replace(word, own)
+    return script + INDEXES
 
 
-def migrate(db: Database, path: Path) -> None:
-    """Bring an older file up to date in one transaction. A newer one is refused untouched."""
-    if known_format(db, path) < FORMAT:
-        with transaction(db, write=True):
-            if known_format(db, path) < FORMAT:
-                migrations.apply(db)
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-
-
-def known_format(db: Database, path: Path) -> int:
-    found: int = db.execute("PRAGMA user_version").fetchone()[0]
+def require_known(found: int, where: Path | str) -> None:
     if found > FORMAT:
-        raise StoreError(f"{path} was made by a newer RetinaID, and is left untouched. Upgrade RetinaID.")
-    return found
+        raise StoreError(f"{where} was made by a newer RetinaID, and is left untouched. Upgrade RetinaID.")

@@ -1,123 +1,185 @@
 """The rows about subjects."""
 
 import secrets
+from collections.abc import Collection, Sequence
 from datetime import date
-from typing import Any
-
-from sqlite_utils import Database
+from typing import NamedTuple
 
 from engine.capture.photograph import Side
-from enrollment_db import clock
 from enrollment_db.records import Consent, Status, Subject
-from enrollment_db.text import folded
+from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing
+from enrollment_db.support import clock, lockout
+from enrollment_db.support.lockout import Failures
+from enrollment_db.support.text import folded, visible
 
-EXPIRES_AT = "min(last_seen_at + :retention, coalesce(ends_at, 1e18))"
-STATUS = f"""CASE WHEN {EXPIRES_AT} <= :now THEN 'expired' WHEN suspended THEN 'suspended'
-    WHEN locked_until > :now THEN 'locked' ELSE 'active' END"""
-"""Expiry comes first, so that a suspension never keeps someone's data past its time."""
-FOUND = f"(:text = '' OR instr(searchable, :text)) AND (:status IS NULL OR {STATUS} = :status)"
+EXPIRED = """(last_seen_at <= :kept_since
+    OR subjects.pseudonym IN (SELECT pseudonym FROM end_dates WHERE ends_at <= :calendar))"""
+LOCKED = f"""(failures + retakes >= {lockout.MOST_IN_A_ROW}
+    OR locked_until > :now AND locked_until <= :now + {lockout.HORIZON_SECONDS})"""
+STATUS = f"""CASE WHEN present = 0 THEN 'set_aside' WHEN {EXPIRED} THEN 'expired'
+    WHEN subjects.pseudonym IN (SELECT pseudonym FROM suspensions) THEN 'suspended'
+    WHEN {LOCKED} THEN 'locked' ELSE 'active' END"""
+"""Expiry comes before the other bars, so that a suspension never keeps someone's data past its time."""
 
 DESCRIBED = f"""
-    SELECT subjects.*, {STATUS} AS status, {EXPIRES_AT} AS expires_at, text, time, operator,
-        (SELECT count(*) FROM captures WHERE pseudonym = subjects.pseudonym) AS captures,
-        (SELECT group_concat(side) FROM (SELECT side FROM captures
-            WHERE pseudonym = subjects.pseudonym GROUP BY eye ORDER BY side)) AS sides
-    FROM subjects CROSS JOIN consents
-        ON consents.rowid = (SELECT max(rowid) FROM consents WHERE pseudonym = subjects.pseudonym)"""
+    SELECT subjects.pseudonym, id, name, {STATUS}, enrolled_at, last_seen_at, last_match_at,
+        failures, retakes, locked_until, end_date, ends_at, text, time, operator,
+        (SELECT string_agg(eye || ' ' || side, ',') FROM captures
+            WHERE pseudonym = subjects.pseudonym AND captures.present = 1)
+    FROM subjects LEFT JOIN end_dates ON end_dates.pseudonym = subjects.pseudonym
+    LEFT JOIN consents ON consents.pseudonym = subjects.pseudonym
+        AND time = (SELECT max(time) FROM consents WHERE pseudonym = subjects.pseudonym)"""
 
-PASSED_KEPT = 5_000
-"""Photographs remembered for each subject: three years at four checks a day."""
+
+class SubjectRow(NamedTuple):
+    """A row of the table, as it is."""
+
+    pseudonym: str
+    present: int
+    id: str
+    visible_id: str
+    name: str
+    searchable: str
+    enrolled_at: float
+    last_seen_at: float
+    last_match_at: float | None = None
+    failures: int = 0
+    retakes: int = 0
+    locked_until: float = 0
+    member_of: str = "[]"
+    pin: bytes | None = None
 
 
 class SubjectRows:
-    """Wherever a status is worked out, `retention` is in seconds."""
-
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Connection, retention_seconds: float, calendar: float) -> None:
         self._db = db
+        self._retention = retention_seconds
+        self._calendar = calendar
+        self._times = {"now": db.now, "calendar": calendar, "kept_since": calendar - retention_seconds}
 
-    def with_id(self, subject_id: str, retention: float) -> Subject | None:
-        return next(iter(self._described("id = :id", retention, id=subject_id)), None)
+    def with_id(self, subject_id: str) -> list[Subject]:
+        """Everyone whose id looks like this one, set aside or not. Format 1 let several be present."""
+        return self._described("visible_id = :id", id=visible(subject_id))
 
-    def with_pseudonym(self, pseudonym: str, retention: float) -> Subject | None:
-        return next(iter(self._described("subjects.pseudonym = :key", retention, key=pseudonym)), None)
+    def with_pseudonym(self, pseudonym: str) -> Subject | None:
+        return next(iter(self._described("subjects.pseudonym = :key", key=pseudonym)), None)
 
-    def search(
-        self, text: str, status: Status | None, retention: float, offset: int = 0, limit: int = -1
-    ) -> list[Subject]:
-        page = f"id IN (SELECT id FROM subjects WHERE {FOUND} ORDER BY id LIMIT :limit OFFSET :offset)"
-        return self._described(page, retention, text=folded(text), status=status, offset=offset, limit=limit)
+    def search(self, text: str, status: Status | None, offset: int = 0, limit: int = -1) -> list[Subject]:
+        page = f"""subjects.pseudonym IN (SELECT pseudonym FROM subjects WHERE {_found(text, status)}
+            ORDER BY id LIMIT :limit OFFSET :offset)"""
+        limit = NO_LIMIT if limit < 0 else limit
+        return self._described(page, text=containing(folded(text)), offset=offset, limit=limit)
 
-    def count(self, text: str, status: Status | None, retention: float) -> int:
-        values = {"text": folded(text), "status": status, "retention": retention, "now": clock.now()}
-        return int(self._db.execute(f"SELECT count(*) FROM subjects WHERE {FOUND}", values).fetchone()[0])
+    def count(self, text: str, status: Status | None) -> int:
+        sql = f"SELECT count(*) FROM subjects WHERE {_found(text, status)}"
+        return int(self._db.value(sql, text=containing(folded(text)), **self._times))
+
+    def active_among(self, pseudonyms: Collection[str]) -> set[str]:
+        sql = f"SELECT pseudonym FROM subjects WHERE pseudonym IN :wanted AND {STATUS} = 'active'"
+        return set(self._db.column(sql, wanted=list(pseudonyms), **self._times))
+
+    def all(self) -> dict[str, SubjectRow]:
+        return {row[0]: SubjectRow(*row) for row in self._db.rows("SELECT * FROM subjects")}
 
     def add(self, subject_id: str, name: str) -> str:
         """Returns the new subject's pseudonym."""
-        pseudonym, now = secrets.token_hex(8), clock.now()
-        self._db.execute(
-            """INSERT INTO subjects (pseudonym, id, name, searchable, enrolled_at, last_seen_at)
-               VALUES (?, ?, ?, ?, ?, ?)""",
-            [pseudonym, subject_id, name, _searchable(subject_id, name), now, now],
-        )
-        return pseudonym
+        times = {"enrolled_at": self._calendar, "last_seen_at": self._calendar}
+        row = SubjectRow(secrets.token_hex(8), 1, **names(subject_id, name), **times)  # type: ignore[arg-type]
+        self.insert([row])
+        return row.pseudonym
+
+    def insert(self, rows: Sequence[SubjectRow]) -> None:
+        self._db.insert("subjects", rows)
 
     def update(self, pseudonym: str, **columns: str | float | None) -> None:
-        assignments = ", ".join(f"{column} = ?" for column in columns)
-        sql = f"UPDATE subjects SET {assignments} WHERE pseudonym = ?"
-        self._db.execute(sql, [*columns.values(), pseudonym])
+        assignments = ", ".join(f"{column} = :{column}" for column in columns)
+        self._db.run(f"UPDATE subjects SET {assignments} WHERE pseudonym = :key", key=pseudonym, **columns)
 
     def rename(self, pseudonym: str, subject_id: str, name: str) -> None:
-        self.update(pseudonym, id=subject_id, name=name, searchable=_searchable(subject_id, name))
+        self.update(pseudonym, **names(subject_id, name))
 
-    def erase(self, pseudonym: str) -> None:
-        """Only the pseudonym stays, so that a restore knows whom not to bring back."""
-        self._db.execute("DELETE FROM subjects WHERE pseudonym = ?", [pseudonym])
-        self._db.execute("INSERT INTO erased VALUES (?)", [pseudonym])
+    def seen(self, subject: Subject, *, matched: bool = False) -> None:
+        """Retention runs from now, and a clock that is behind never shortens it."""
+        last_seen = max(self._calendar, subject.last_seen_at.timestamp())
+        match = {"last_match_at": self._db.now, **vars(Failures())} if matched else {}
+        self.update(subject.pseudonym, last_seen_at=last_seen, **match)
+
+    def delete(self, pseudonym: str) -> None:
+        self._db.run("DELETE FROM subjects WHERE pseudonym = :key", key=pseudonym)
 
     def add_consent(self, pseudonym: str, text: str, operator: str) -> None:
-        self._db.execute("INSERT INTO consents VALUES (?, ?, ?, ?)", [pseudonym, text, clock.now(), operator])
+        """It is the subject's latest, whatever the clock says."""
+        latest = self._db.value("SELECT max(time) FROM consents WHERE pseudonym = :key", key=pseudonym) or 0
+        self.insert_consents([(pseudonym, text, max(self._calendar, latest + 1e-3), operator)])
+
+    def insert_consents(self, rows: Sequence[Row]) -> None:
+        self._db.insert("consents", rows)
+
+    def all_consents(self) -> set[Row]:
+        return set(self._db.rows("SELECT * FROM consents"))
 
     def consents(self, pseudonym: str) -> list[Consent]:
-        rows = self._db.query("SELECT * FROM consents WHERE pseudonym = ? ORDER BY rowid", [pseudonym])
-        return [_consent(row) for row in rows]
+        sql = "SELECT text, time, operator FROM consents WHERE pseudonym = :key ORDER BY time"
+        return [Consent(text, clock.moment(time), by) for text, time, by in self._db.rows(sql, key=pseudonym)]
 
-    def passed(self, pseudonym: str) -> list[bytes]:
-        """The fingerprints of the photographs that have passed the subject's checks."""
-        sql = "SELECT fingerprint FROM passed WHERE pseudonym = ?"
-        return [fingerprint for (fingerprint,) in self._db.execute(sql, [pseudonym])]
+    def failed_searches(self, station: str) -> Failures:
+        sql = "SELECT failures, retakes, locked_until FROM searches WHERE station = :station"
+        return Failures(*next(iter(self._db.rows(sql, station=station)), ()))
 
-    def add_passed(self, pseudonym: str, fingerprint: bytes) -> None:
-        self._db.execute("INSERT INTO passed VALUES (?, ?)", [pseudonym, fingerprint])
-        oldest = "SELECT rowid FROM passed WHERE pseudonym = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
-        self._db.execute(f"DELETE FROM passed WHERE rowid IN ({oldest})", [pseudonym, PASSED_KEPT])
+    def set_failed_searches(self, station: str, failed: Failures) -> None:
+        self._db.run(
+            """INSERT INTO searches VALUES (:station, :failures, :retakes, :locked_until)
+               ON CONFLICT (station) DO UPDATE
+               SET failures = :failures, retakes = :retakes, locked_until = :locked_until""",
+            station=station,
+            **vars(failed),
+        )
 
-    def _described(self, condition: str, retention: float, **values: object) -> list[Subject]:
-        values |= {"retention": retention, "now": clock.now()}
-        return [_subject(row) for row in self._db.query(f"{DESCRIBED} WHERE {condition} ORDER BY id", values)]
+    def undo_states(self, restore: int) -> dict[str, str]:
+        return dict(
+            self._db.rows("SELECT pseudonym, state FROM undo WHERE restore = :number", number=restore)
+        )
+
+    def set_undo_states(self, restore: int, states: dict[str, str]) -> None:
+        self._db.run("DELETE FROM undo WHERE restore = :number", number=restore)
+        self._db.insert("undo", [(restore, *each) for each in states.items()])
+
+    def _described(self, condition: str, **values: object) -> list[Subject]:
+        rows = self._db.rows(f"{DESCRIBED} WHERE {condition} ORDER BY id", **values, **self._times)
+        return list({row[0]: self._subject(row) for row in rows}.values())
+
+    def _subject(self, row: Row) -> Subject:
+        pseudonym, subject_id, name, status, enrolled_at, last_seen_at, last_match_at = row[:7]
+        failed, (end_date, ends_at, consent, consented_at, operator, listed) = Failures(*row[7:10]), row[10:]
+        captures = listed.split(",") if listed else []
+        return Subject(
+            id=subject_id,
+            name=name,
+            status=Status(status),
+            captures=len(captures),
+            sides=tuple(sorted(Side(eye.split()[1]) for eye in set(captures))),
+            enrolled_at=clock.moment(enrolled_at),
+            last_seen_at=clock.moment(last_seen_at),
+            expires_at=clock.moment(min(last_seen_at + self._retention, ends_at or float("inf"))),
+            end_date=date.fromisoformat(end_date) if end_date else None,
+            locked_until=failed.lock_end(self._db.now),
+            consent=Consent(consent or "", clock.moment(consented_at or enrolled_at), operator or ""),
+            pseudonym=pseudonym,
+            failures=failed.failures,
+            retakes=failed.retakes,
+            last_match_at=clock.moment(last_match_at) if last_match_at else None,
+        )
 
 
-def _searchable(subject_id: str, name: str) -> str:
-    return folded(f"{subject_id}\n{name}")
+def names(subject_id: str, name: str) -> dict[str, str]:
+    """The columns that follow from an id and a name."""
+    searchable = f"{folded(subject_id)}\n{folded(name)}"
+    return {"id": subject_id, "visible_id": visible(subject_id), "name": name, "searchable": searchable}
 
 
-def _consent(row: dict[str, Any]) -> Consent:
-    return Consent(row["text"], clock.moment(row["time"]), row["operator"])
-
-
-def _subject(row: dict[str, Any]) -> Subject:
-    return Subject(
-        id=row["id"],
-        name=row["name"],
-        status=Status(row["status"]),
-        captures=row["captures"],
-        sides=tuple(map(Side, row["sides"].split(","))) if row["sides"] else (),
-        enrolled_at=clock.moment(row["enrolled_at"]),
-        last_seen_at=clock.moment(row["last_seen_at"]),
-        expires_at=clock.moment(row["expires_at"]),
-        end_date=date.fromisoformat(row["end_date"]) if row["end_date"] else None,
-        locked_until=clock.moment(row["locked_until"]) if row["locked_until"] > clock.now() else None,
-        consent=_consent(row),
-        pseudonym=row["pseudonym"],
-        failures=row["failures"],
-        retakes=row["retakes"],
-    )
+def _found(text: str, status: Status | None) -> str:
+    """Those who are set aside are found only by that status, or once they have expired."""
+    by_status = {None: "present = 1", Status.EXPIRED: EXPIRED}.get(
+        status
+    ) or f"{STATUS} = '{Status(str(status))}'"
+    return f"{by_status} AND searchable LIKE :text ESCAPE '!'" if text else by_status

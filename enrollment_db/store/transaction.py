@@ -1,40 +1,99 @@
 """What one transaction can read and write."""
 
+import json
 import secrets
+from functools import cached_property
 from typing import Any
 
-from sqlite_utils import Database
-
 from enrollment_db.store.captures import CaptureRows
-from enrollment_db.store.entries import EntryRows
+from enrollment_db.store.connection import Connection
+from enrollment_db.store.entries import EntryRows, new_receipts
+from enrollment_db.store.operators import OperatorRows
+from enrollment_db.store.restrictions import RestrictionRows
 from enrollment_db.store.subjects import SubjectRows
+from enrollment_db.store.used import UsedRows
+from enrollment_db.support import clock
+
+OWN = "own."
+"""Begins the names of a station's own properties, which stay in its file when the rest is on a server."""
+SITE = "own.site"
+"""Begins the names of those that tie it to its site. No backup holds them."""
+DEFAULT_RETENTION_DAYS = 1096
+RESET_CLOCK_SECONDS = 400 * clock.DAY
+"""A clock this far before the store's beginning has been reset. A mistyped year is less far off."""
 
 
 class Transaction:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self.subjects = SubjectRows(db)
+    def __init__(self, db: Connection, own: dict[str, str] | None = None) -> None:
+        """`own` is the station's properties, if they are kept apart from `db`."""
+        self.db = db
+        self.now = db.now
+        self.operator = self.station = ""
+        """Whom the audit trail names."""
+        self.offline = False
+        """This is the station's own file, standing in for a server that is away."""
+        self.receipts = new_receipts()
+        self.own_changes: dict[str, Any] = {}
+        """For the station's file, once the transaction has been committed."""
+        self._own_apart = own is not None
+        self._properties = db.properties | (own or {})
         self.captures = CaptureRows(db)
+        self.used = UsedRows(db)
+        self.restrictions = RestrictionRows(db)
         self.entries = EntryRows(db)
+        self.operators = OperatorRows(db)
+
+    @property
+    def subjects(self) -> SubjectRows:
+        retention = self.get("setting.retention_days", DEFAULT_RETENTION_DAYS) * clock.DAY
+        return SubjectRows(self.db, retention, self.calendar)
+
+    @cached_property
+    def calendar(self) -> float:
+        """The time for end dates and retention. A reset clock gives way to the latest time in the trail."""
+        if self.now > self.get("began", 0) - RESET_CLOCK_SECONDS:
+            return self.now
+        return max(self.entries.latest_time(), float(self.get("began")))
 
     def get(self, name: str, default: Any = None) -> Any:
-        """One of the store's own properties, such as a setting."""
-        row = self._db.execute("SELECT value FROM properties WHERE name = ?", [name]).fetchone()
-        return row[0] if row else default
+        """One of the store's properties, such as a setting."""
+        return json.loads(self._properties[name]) if name in self._properties else default
 
     def group(self, prefix: str) -> dict[str, Any]:
         """The properties whose names begin with `prefix`, by the rest of their names."""
-        rows = self._db.execute("SELECT name, value FROM properties WHERE name GLOB ?", [f"{prefix}*"])
-        return {name.removeprefix(prefix): value for name, value in rows}
+        return {
+            name.removeprefix(prefix): self.get(name) for name in self._properties if name.startswith(prefix)
+        }
 
-    def put(self, name: str, value: str | bytes | float) -> None:
-        self._db.execute("REPLACE INTO properties VALUES (?, ?)", [name, value])
+    def put(self, name: str, value: Any) -> None:
+        """None removes the property."""
+        if value is None:
+            self._properties.pop(name, None)
+        else:
+            self._properties[name] = json.dumps(value)
+        if self._own_apart and name.startswith(OWN):
+            self.own_changes[name] = value
+        elif value is None:
+            self.db.run("DELETE FROM properties WHERE name = :name", name=name)
+        else:
+            self.db.run(
+                """INSERT INTO properties VALUES (:name, :value)
+                   ON CONFLICT (name) DO UPDATE SET value = :value""",
+                name=name,
+                value=self._properties[name],
+            )
+
+    def new_capture_id(self, wanted: int = 0) -> int:
+        """Ids only grow, so one that is held elsewhere cannot change owner."""
+        number: int = max(self.get("last_capture", 0) + 1, wanted)
+        self.put("last_capture", number)
+        return number
 
     @property
     def generation(self) -> int:
         """While this stays the same, captures have only been added, so what was read of them still holds."""
-        return int(self.get("generation"))
+        return int(self.get("generation", 0))
 
     def start_generation(self) -> None:
-        """Call after removing or rewriting a capture."""
+        """Call after removing, rewriting, setting aside or bringing back a capture."""
         self.put("generation", secrets.randbits(62))

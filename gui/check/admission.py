@@ -5,11 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from enrollment_db import Admission
 from gui.station import Station
 from gui.widgets.form import Form
 
 
-def ask_admission(parent: QWidget, station: Station, subject: str, done: Callable[[str], object]) -> None:
+def ask_admission(
+    parent: QWidget, station: Station, subject: str, done: Callable[[Admission], object]
+) -> None:
     form = Form(
         parent, "Admit manually", "The audit trail records this as your decision, and never as a match."
     )
@@ -17,9 +20,11 @@ def ask_admission(parent: QWidget, station: Station, subject: str, done: Callabl
     reason = form.add_field("Reason")
 
     def submit() -> None:
-        given = reason.value
-        work = partial(station.registry.checks.admit, who.value or None, given)
-        form.perform(station.supervision.run, work, lambda _: done(given))
+        form.perform(
+            station.supervision.run,
+            partial(station.registry.checks.admit, who.value or None, reason.value),
+            done,
+        )
 
     form.ask("Record admission", submit)
     reason.setFocus()

@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup
 
-from enrollment_db import Check, Decision, Subject
+from enrollment_db import Admission, Check, Decision, Subject
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
 from gui.check.admission import ask_admission
-from gui.check.answers import Answer, check_photograph, check_source
+from gui.check.running import Shown, check_photograph, check_source
 from gui.check.subject_field import SubjectField
 from gui.check.verdict import VerdictCard
-from gui.check.why import Why
+from gui.check.why import ask_why
 from gui.checkpoint import leave_checkpoint
 from gui.screen import Screen
 from gui.station import Station
@@ -33,7 +33,7 @@ class CheckScreen(Screen):
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self._answer: Answer | None = None
+        self._shown: Shown | None = None
         self._unchecked: Shot | None = None
         """A chosen photograph that no verdict has used up."""
         self._attempt: threading.Event | None = None
@@ -88,7 +88,7 @@ class CheckScreen(Screen):
     @property
     def check(self) -> Check | None:
         """The verdict on the screen."""
-        return self._answer.check if self._answer else None
+        return self._shown.check if self._shown else None
 
     @property
     def _is_match(self) -> bool:
@@ -124,7 +124,7 @@ class CheckScreen(Screen):
 
     def _take_count(self, some: list[Subject]) -> None:
         self._is_store_empty = not some
-        if not (self._answer or self._attempt):
+        if not (self._shown or self._attempt):
             self._invite()
 
     def _follow_settings(self) -> None:
@@ -157,7 +157,7 @@ class CheckScreen(Screen):
         self._end_attempt()
         if not self._unchecked:
             self.stage.release()
-        self._set_answer(None)
+        self._set_shown(None)
         self._invite()
 
     def _invite(self) -> None:
@@ -168,12 +168,12 @@ class CheckScreen(Screen):
         lead = "Type or scan an id, then" if self.verify.isChecked() else "To find out who it is,"
         self.verdict.show_state("Ready", f"{lead} {step}.")
 
-    def _set_answer(self, answer: Answer | None) -> None:
-        self._answer = answer
-        self.why.setEnabled(bool(answer and answer.probe and self.check and self.check.capture_id))
+    def _set_shown(self, shown: Shown | None) -> None:
+        self._shown = shown
+        self.why.setEnabled(bool(shown and shown.probe and self.check and self.check.capture_id))
         self.admit.setEnabled(not self._is_match)
         self.expiry.stop()
-        if answer:
+        if shown:
             self.expiry.start()
             self.subject.selectAll()
 
@@ -224,7 +224,7 @@ class CheckScreen(Screen):
             self.verdict.show_state("Checking…", "")
             self._work.replace(
                 partial(check_photograph, self.registry, subject, self._unchecked),
-                self._show_answer,
+                self._show_check,
                 self._fail,
             )
         elif source:
@@ -237,7 +237,7 @@ class CheckScreen(Screen):
             work = self.station.with_engine(
                 partial(check_source, self.station, subject, source, self._attempt)
             )
-            self._work.replace(work, self._show_answer, self._fail)
+            self._work.replace(work, self._show_check, self._fail)
         elif self.station.feed.name:
             self.verdict.show_error(self.station.feed.problem or "The source is not ready yet.")
         else:
@@ -249,22 +249,22 @@ class CheckScreen(Screen):
         self._attempt = None
         self.start.setText("Start check")
 
-    def _show_answer(self, answer: Answer) -> None:
+    def _show_check(self, shown: Shown) -> None:
         self._end_attempt()
         self._unchecked = None
-        self._set_answer(answer)
-        if answer.check:
-            self.verdict.show_check(answer.check)
-        if answer.probe and self._is_match:
+        self._set_shown(shown)
+        if shown.check:
+            self.verdict.show_check(shown.check)
+        if shown.probe and self._is_match:
             # Beside a live picture, "Match" would seem to be about whoever sits down next.
-            self.stage.hold(answer.probe)
+            self.stage.hold(shown.probe)
 
     def _show_arrival(self, shot: Shot) -> None:
         """A photograph that came outside an attempt never stands beside a verdict."""
-        answer = self._answer
-        if self._attempt or (answer and answer.probe and answer.probe.frame is shot.frame):
+        shown = self._shown
+        if self._attempt or (shown and shown.probe and shown.probe.frame is shot.frame):
             self.stage.hold(shot)
-        elif shot.frame and not (answer and shot.frame.arrived < answer.given):
+        elif shot.frame and not (shown and shot.frame.arrived < shown.given):
             self._drop_photograph()
             self._begin_again()
             self.verdict.show_state("Not checked", "Start the check first, then take the photograph.", "info")
@@ -272,23 +272,24 @@ class CheckScreen(Screen):
 
     def _fail(self, error: Exception) -> None:
         self._end_attempt()
-        self._set_answer(Answer())
+        self._set_shown(Shown())
         self.verdict.show_error(explain(error))
 
     def _explain(self) -> None:
-        if self.check and self._answer and self._answer.probe:
-            Why(self, self.station, self.check, self._answer.probe.analysis)
+        if self.check and self._shown and self._shown.probe:
+            ask_why(self, self.station, self.check, self._shown.probe.analysis)
 
     def _admit(self) -> None:
         if self._attempt:
             self._begin_again()
-        ask_admission(
-            self, self.station, self.subject.value if self.verify.isChecked() else "", self._show_admission
-        )
+        found = self.check.subject if self.check else None
+        subject = self.subject.value if self.verify.isChecked() else found or ""
+        ask_admission(self, self.station, subject, self._show_admission)
 
-    def _show_admission(self, reason: str) -> None:
+    def _show_admission(self, admission: Admission) -> None:
         self.clear()
-        self._set_answer(Answer())
-        self.verdict.show_state(
-            "Manual entry", f"Recorded as a manual admission, not as a match: {reason}", "admit", Tone.INFO
-        )
+        self._set_shown(Shown())
+        entry = admission.entry
+        bar = f"{entry.subject} is {entry.reason}, and stays so. " if entry.reason else ""
+        text = f"{bar}Recorded as a manual admission, not as a match: {entry.detail}"
+        self.verdict.show_state("Manual entry", text, "admit", Tone.WARN if bar else Tone.INFO)

@@ -47,9 +47,7 @@ class VerdictCard(QFrame):
             who, note = "", f"Claimed id {check.subject}" if check.subject else ""
         detail = check.message
         if check.replay and check.decision is Decision.MATCH:
-            detail = (
-                "But this is the enrolled photograph itself, so it does not show that the person is here."
-            )
+            detail = "But this is a photograph used before, so it does not show that the person is here."
         who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"
         self._show(*LOOKS[check.decision], who, detail, note)
 

@@ -16,7 +16,7 @@ from engine.arrays import Bytes, Floats, Mask
 from engine.capture.photograph import Photograph
 from enrollment_db import Check, Registry
 from gui.station import Station
-from gui.tasks import Latest, explain
+from gui.tasks import Latest
 from gui.widgets.controls import checkbox, label, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, column, row
@@ -40,6 +40,16 @@ class Evidence:
     points: Floats
     agreeing: Mask
     is_aligned: bool
+
+    @property
+    def summary(self) -> str:
+        if not self.is_aligned:
+            return "The two could not be aligned at all: no pattern of branches is in both."
+        return (
+            f"{int(self.agreeing.sum()):,} of the {len(self.agreeing):,} enrolled vessel points lie on a "
+            "vessel of this check. Some always do by chance. In the same eye, whole vessels agree, and the "
+            "blend shows each once."
+        )
 
     def pictures(self, probe_share: float, marked: bool) -> list[Picture]:
         blend = cv2.addWeighted(self.enrolled, 1 - probe_share, self.probe, probe_share, 0)
@@ -72,12 +82,18 @@ def gather_evidence(registry: Registry, capture_id: int, analysis: Analysis) -> 
     )
 
 
+def ask_why(parent: QWidget, station: Station, check: Check, analysis: Analysis) -> None:
+    """It opens once the Registry has given the enrolled picture, which may need the supervisor."""
+    assert check.capture_id is not None
+    work = partial(gather_evidence, station.registry, check.capture_id, analysis)
+    station.supervision.run(work, partial(Why, parent, station, check), station.report)
+
+
 class Why(Form):
-    def __init__(self, parent: QWidget, station: Station, check: Check, analysis: Analysis) -> None:
+    def __init__(self, parent: QWidget, station: Station, check: Check, evidence: Evidence) -> None:
         super().__init__(parent, "Why?", check.message, width=3 * PANE + 68)
-        assert check.capture_id is not None
-        self.evidence: Evidence | None = None
-        self.summary = paragraph("Aligning…")
+        self.evidence = evidence
+        self.summary = paragraph(evidence.summary)
         titles = "Enrolled capture", "This check, aligned on it", "Both, blended"
         self.views = [PhotoView(station.tasks, title) for title in titles]
         for view in self.views:
@@ -97,25 +113,12 @@ class Why(Form):
         self.dismiss.setText("Close")
         self._marks.toggled.connect(self._draw)
         self._blend.valueChanged.connect(self._draw)
-        work = partial(gather_evidence, station.registry, check.capture_id, analysis)
-        self._drawing.follow(work, self._take, lambda error: self.fail(explain(error)))
+        self._draw()
         self.present()
 
-    def _take(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        agreeing, total = int(evidence.agreeing.sum()), len(evidence.agreeing)
-        self.summary.setText(
-            f"{agreeing:,} of the {total:,} enrolled vessel points lie on a vessel of this check. "
-            "Some always do by chance. In the same eye, whole vessels agree, and the blend shows each once."
-            if evidence.is_aligned
-            else "The two could not be aligned at all: no pattern of branches is in both."
-        )
-        self._draw()
-
     def _draw(self) -> None:
-        if self.evidence:
-            work = partial(self.evidence.pictures, self._blend.value() / 10, self._marks.isChecked())
-            self._drawing.follow(work, self._show)
+        work = partial(self.evidence.pictures, self._blend.value() / 10, self._marks.isChecked())
+        self._drawing.follow(work, self._show)
 
     def _show(self, pictures: list[Picture]) -> None:
         for view, picture in zip(self.views, pictures, strict=True):

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from enrollment_db.backups import SUFFIX
+from enrollment_db import Changes
+from enrollment_db.backup.daily import SUFFIX
 from gui.dialogs.supervisor import NewPassphrase
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import paragraph
 from gui.widgets.form import Form
+from gui.widgets.layout import card
 
 KEEP_IT = "A backup cannot be restored without its passphrase, so keep that somewhere safe."
 
@@ -24,14 +26,14 @@ def schedule_backups(parent: QWidget, station: Station) -> None:
             station.registry.backups.schedule(folder, passphrase)
             station.registry.backups.run_daily()
 
-        form = Form(parent, "Back up daily", f"Each day a verified backup goes to {folder}. {KEEP_IT}")
+        form = Form(parent, "Back up daily", f"A backup in {folder} follows each day's changes. {KEEP_IT}")
         _ask_passphrase(form, station, "Start daily backups", schedule, f"Daily backups now go to {folder}.")
 
 
 def back_up(parent: QWidget, station: Station) -> None:
     if file := files.choose_destination(parent, "Save a backup", f"retinaid-{date.today()}{SUFFIX}"):
         form = Form(parent, "Back up now", KEEP_IT)
-        create = partial(station.registry.backups.create, file)
+        create = partial(station.registry.backups.create, file, replace=True)
         _ask_passphrase(form, station, "Back up", create, f"Backed up to {file}.")
 
 
@@ -41,20 +43,36 @@ def choose_backup(parent: QWidget | None) -> Path | None:
 
 def restore(parent: QWidget, station: Station) -> None:
     if file := choose_backup(parent):
-        _confirm_restore(parent, station, file)
+        form = Form(parent, f"Restore {file.name}", "You will see what it changes before anything does.")
+        passphrase = form.add_field("The backup's passphrase", secret=True)
+        backups = station.registry.backups
+
+        def submit() -> None:
+            work = partial(backups.restore, file, passphrase.text())
+            confirm = partial(_confirm, parent, station, "Restore", work, f"Restored {file.name}.")
+            form.perform(station.supervision.run, partial(backups.preview, file, passphrase.text()), confirm)
+
+        form.ask("Show the changes", submit)
 
 
-def _confirm_restore(parent: QWidget, station: Station, file: Path) -> None:
-    form = Form(parent, "Replace this store with the backup?")
-    loss = "Whoever was enrolled after it was made is lost. Erased and suspended subjects stay so."
-    form.add(paragraph(f"{file.name} replaces the subjects that are stored now. {loss}"))
-    passphrase = form.add_field("The backup's passphrase", secret=True)
+def undo_restore(parent: QWidget, station: Station) -> None:
+    backups = station.registry.backups
+    confirm = partial(_confirm, parent, station, "Undo the restore", backups.undo, "Undid the restore.")
+    station.supervision.run(backups.preview_undo, confirm, station.report)
 
-    def submit() -> None:
-        work = partial(station.registry.backups.restore, file, passphrase.text())
-        form.perform(station.supervision.run, work, lambda _: station.changed(f"Restored {file.name}."))
 
-    form.ask("Replace the store", submit, "danger")
+def _confirm(
+    parent: QWidget, station: Station, action: str, work: Callable[[], object], news: str, changes: Changes
+) -> None:
+    form = Form(
+        parent, f"{action}?", "Erasures, suspensions, end dates and the audit trail stay as they are."
+    )
+    form.add(card(*map(paragraph, changes.sentences()), gap=8))
+    form.ask(
+        action,
+        partial(form.perform, station.supervision.run, work, lambda _: station.changed(news)),
+        "danger",
+    )
 
 
 def _ask_passphrase(

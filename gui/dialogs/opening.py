@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.errors import RetinaIDError
 from enrollment_db import KeyPassphraseRequired, Registry, StoreDamaged, StoreKeyError
+from enrollment_db.access.session import SUPERVISOR
 from gui.dialogs.backups import choose_backup
 from gui.tasks import Tasks, explain
 from gui.widgets.form import Form
@@ -38,18 +39,31 @@ def _unlock(store: Path | None) -> Registry | None:
 
 
 def _recover(store: Path | None, backup: Path) -> Registry | None:
-    text = (
-        "The old store is kept beside the new one. Repeat any erasures and suspensions made since the backup."
-    )
+    text = "A new store is made from the backup, and from whatever can still be read of the old one."
     form = Form(None, f"Restore {backup.name}", text)
     passphrase = form.add_field("The backup's passphrase", secret=True)
-    supervisor = form.add_field("Supervisor passphrase, if one is set", secret=True)
+    name = form.add_field("A supervisor's account", SUPERVISOR)
+    supervisor = form.add_field("Its passphrase, if one is set", secret=True)
+    advice: list[str] = []
 
-    def recover(passphrase: str, supervisor: str) -> Registry:
-        Registry.recover(backup, passphrase, store, sign_in=lambda new: new.supervisor.sign_in(supervisor))
+    def recover(passphrase: str, name: str, supervisor: str) -> Registry:
+        def sign_in(new: Registry) -> None:
+            if not new.supervisor.is_signed_in:
+                new.operators.sign_in(name, supervisor)
+
+        recovery = Registry.recover(backup, passphrase, store, sign_in=sign_in)
+        advice[:] = [*recovery.changes.sentences(), *recovery.advice]
         return Registry.open(store)
 
-    return _ask(form, "Restore", lambda: partial(recover, passphrase.text(), supervisor.text()))
+    registry = _ask(
+        form, "Restore", lambda: partial(recover, passphrase.text(), name.value, supervisor.text())
+    )
+    if registry:
+        notice = Form(None, f"Restored {backup.name}", "\n\n".join(advice))
+        notice.dismiss.setText("Continue")
+        notice.present()
+        notice.exec()
+    return registry
 
 
 def _ask(form: Form, action: str, read_work: Callable[[], Callable[[], Registry]]) -> Registry | None:

@@ -43,6 +43,8 @@ class Supervision(QObject):
     def __init__(self, registry: Registry, tasks: Tasks) -> None:
         super().__init__()
         self.window: QWidget | None = None
+        self.may_stay = True
+        """Not at a checkpoint, where the next person would find the supervisor signed in."""
         self._supervisor, self._tasks = registry.supervisor, tasks
         self._stay = QTimer(self, singleShot=True, interval=STAY_MINUTES * 60_000)
         self._stay.timeout.connect(self.sign_out)
@@ -65,6 +67,7 @@ class Supervision(QObject):
         def refused(error: Exception) -> None:
             if isinstance(error, SupervisorRequired):
                 self._ask(
+                    str(error),
                     run_signed_in,
                     partial(failed, NotSignedIn("Nothing was done: this needs the supervisor.")),
                 )
@@ -84,10 +87,11 @@ class Supervision(QObject):
         finally:
             self._supervisor.sign_out()
 
-    def _ask(self, signed_in: Callable[[], None], declined: Callable[[], object]) -> None:
-        form = Form(self.window, "Supervisor needed", "A supervisor has to allow this.")
+    def _ask(self, why: str, signed_in: Callable[[], None], declined: Callable[[], object]) -> None:
+        form = Form(self.window, "Supervisor needed", why)
         passphrase = form.add_field("Supervisor passphrase", secret=True)
         stay = QCheckBox(f"Stay signed in for {STAY_MINUTES} minutes")
+        stay.setHidden(not self.may_stay)
         form.add(row(stay, STRETCH, button("Forgot it?", self._recover, "link")))
 
         def accepted(_: None) -> None:

@@ -20,6 +20,7 @@ OUTCOME_TONES = {
     Decision.NO_MATCH: Tone.BAD,
     Decision.RETAKE: Tone.WARN,
     Decision.DENIED: Tone.BAD,
+    Decision.ERROR: Tone.WARN,
     "manual_admission": Tone.INFO,
     "refused": Tone.WARN,
     "done": Tone.MUTED,
@@ -107,7 +108,9 @@ class HistoryScreen(Screen):
 
     def _export(self) -> None:
         if file := files.choose_destination(self, "Export the entries that fit the filters", "history.csv"):
-            self.station.change(partial(self.registry.audit.export, file, self._filter), f"Exported {file}.")
+            self.station.change(
+                partial(self.registry.audit.export, file, self._filter, replace=True), f"Exported {file}."
+            )
 
     def _write_record(self) -> None:
         entry = self.table.selected

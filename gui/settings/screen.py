@@ -9,7 +9,7 @@ from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QCheckBox, QFrame, QSpinBox
 
 from enrollment_db import SECURITY_LEVELS
-from enrollment_db.configuration import RANGES
+from enrollment_db.settings.values import RANGES, describe_level
 from gui import theme
 from gui.capture.source_picker import SourcePicker
 from gui.dialogs import backups
@@ -52,7 +52,7 @@ def _section(title: str, *items: Item) -> QFrame:
 
 
 def _level(fmr: float) -> tuple[str, float]:
-    return f"A stranger passes once in {round(1 / fmr):,} attempts", fmr
+    return f"One in {round(1 / fmr):,}", fmr
 
 
 class SettingsScreen(Screen):
@@ -109,12 +109,16 @@ class SettingsScreen(Screen):
     def _security_section(self) -> QFrame:
         self.level = Choice("Security level (false match rate)")
         self.level.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._rates = paragraph(role="small")
+        self.level.currentIndexChanged.connect(self._show_rates)
         self._supervised = paragraph(role="muted")
         self.passphrase = button(
             "Set…", partial(self.station.supervision.set_passphrase, self.station.look_for_changes)
         )
         self.passphrase.setAccessibleName("Set the supervisor passphrase")
-        return _section("Security", captioned(self.level), row((self._supervised, 1), self.passphrase))
+        return _section(
+            "Security", captioned(self.level), self._rates, row((self._supervised, 1), self.passphrase)
+        )
 
     def _retention_section(self) -> QFrame:
         self.retention = _counter(
@@ -130,8 +134,20 @@ class SettingsScreen(Screen):
         self.schedule = button("Choose folder…", partial(backups.schedule_backups, self, self.station))
         self.back_up = button("Back up now…", partial(backups.back_up, self, self.station))
         self.restore = button("Restore…", partial(backups.restore, self, self.station))
+        self.undo = button(
+            "Undo the last restore…", partial(backups.undo_restore, self, self.station), "link"
+        )
+        self.undo.hide()
         daily = row((self._backed_up, 1), self.backups_kept)
-        return _section("Backups", daily, row(self.schedule, self.back_up, self.restore, STRETCH, gap=6))
+        return _section(
+            "Backups",
+            daily,
+            row(self.schedule, self.back_up, self.restore, STRETCH, gap=6),
+            row(self.undo, STRETCH),
+        )
+
+    def refresh(self) -> None:
+        self.station.tasks.run(lambda: self.registry.backups.can_undo, self.undo.setVisible)
 
     def unsaved_work(self) -> str | None:
         return "Settings holds changes that will be lost." if self._edits() else None
@@ -144,6 +160,10 @@ class SettingsScreen(Screen):
         """A command may have set a level between the usual ones."""
         self.level.offer(map(_level, sorted({*SECURITY_LEVELS, fmr}, reverse=True)))
         self.level.select(fmr)
+        self._show_rates()
+
+    def _show_rates(self) -> None:
+        self._rates.setText(describe_level(self.level.value) if self.level.value else "")
 
     def _show_settings(self, *, keep_edits: bool = True) -> None:
         settings, edits = self.station.settings, self._edits() if keep_edits else {}

@@ -65,7 +65,9 @@ def remove_capture(parent: QWidget, station: Station, capture: Capture) -> None:
 
 def export(parent: QWidget, station: Station, subject: Subject) -> None:
     if file := files.choose_destination(parent, "Export the subject's data, unencrypted", "subject.zip"):
-        station.change(partial(station.registry.subjects.export, subject.id, file), f"Exported to {file}.")
+        station.change(
+            partial(station.registry.subjects.export, subject.id, file, replace=True), f"Exported to {file}."
+        )
 
 
 def purge_expired(parent: QWidget, station: Station) -> None:

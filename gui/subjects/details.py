@@ -19,6 +19,7 @@ STATUS_TONES = {
     Status.LOCKED: Tone.WARN,
     Status.SUSPENDED: Tone.BAD,
     Status.EXPIRED: Tone.BAD,
+    Status.SET_ASIDE: Tone.MUTED,
 }
 
 

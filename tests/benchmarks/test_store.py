@@ -17,10 +17,12 @@ from engine.lab.synthetic import SyntheticEye
 from engine.search import PROJECTION_SIZE
 from engine.search.projection import as_projections
 from enrollment_db import AuditFilter, Registry, Status
-from enrollment_db.chain import record
-from enrollment_db.extracted import encode_image, extracted
+from enrollment_db.audit.chain import record
+from enrollment_db.gallery.extraction import encode_image, extracted
 from enrollment_db.store import Store
-from enrollment_db.store.keys import Keychain
+from enrollment_db.store.captures import CaptureRow
+from enrollment_db.store.embedded.file import StoreFile
+from enrollment_db.store.embedded.keys import Keychain
 from tests.benchmarks.timing import RETINAID, baseline, median_ms, run_process
 
 EYES = 100_000
@@ -49,12 +51,13 @@ def filled(folder, fillers, count, *, images):
     projections = as_projections(
         np.random.default_rng(0).standard_normal((count, PROJECTION_SIZE), np.float32)
     )
-    store = Store(folder / "store.db", Keychain(folder / "key"), create=True)
+    store = Store(StoreFile(folder / "store.db", Keychain(folder / "key"), create=True))
     with store.write() as tx:
         for number, (projection, (filler, image)) in enumerate(zip(projections, made, strict=False)):
             pseudonym = tx.subjects.add(f"filler-{number:06}", f"Filler number {number}")
             tx.subjects.add_consent(pseudonym, CONSENT, "benchmark")
-            tx.captures.add(pseudonym, 1, "left", 90, image, replace(filler, projection=projection.tobytes()))
+            row = CaptureRow(tx.new_capture_id(), pseudonym, pseudonym, 1, 1, "left", 90, tx.now)
+            tx.captures.add(row, image, replace(filler, projection=projection.tobytes()))
             record(tx, "enroll", pseudonym, detail="left eye, quality 90")
     store.close()
     with opened(folder) as registry:

@@ -1,16 +1,19 @@
-import json
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from enrollment_db import Registry, clock, passphrases
-from enrollment_db.store import cipher
-from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, TWO, TWO_LEFT, seen
+from enrollment_db import Registry
+from enrollment_db.store.embedded import cipher
+from enrollment_db.store.embedded.file import unlock
+from enrollment_db.store.embedded.keys import Keychain
+from enrollment_db.support import clock, passphrases
+from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, PASSPHRASE, TWO, TWO_LEFT, seen
 
 
 @pytest.fixture(autouse=True)
 def _quick_passphrases(monkeypatch):
     monkeypatch.setattr(passphrases, "SCRYPT_COST", 16)
+    monkeypatch.setattr(passphrases, "ARGON2_KILOBYTES", 16)
 
 
 @pytest.fixture
@@ -31,12 +34,29 @@ def empty(open_registry):
 
 
 @pytest.fixture
+def tamper(empty):
+    """tamper(statement) changes the roster's database as its owner could."""
+
+    def run(statement):
+        with sql(empty.path) as db:
+            db.execute(statement)
+
+    return run
+
+
+@pytest.fixture
 def registry(empty):
     """Two subjects, each with one capture of the left eye."""
     for subject, eye in ((ONE, ONE_LEFT), (TWO, TWO_LEFT)):
         [result] = empty.enrollment.enroll(subject, [seen(eye)], consent=CONSENT, name=f"Name of {subject}")
         assert result.enrolled, result.message
     return empty
+
+
+@pytest.fixture
+def backup(registry, tmp_path):
+    registry.backups.create(tmp_path / "backup", PASSPHRASE)
+    return tmp_path / "backup"
 
 
 @pytest.fixture
@@ -52,9 +72,9 @@ def wait(monkeypatch):
 
 
 def key_of(path):
-    salt = cipher.read_salt(path)
-    secret = json.loads((path.parent / "key").read_text())["stores"][salt.hex()]
-    return cipher.Key(bytes.fromhex(secret), salt)
+    db, key = unlock(path, Keychain(path.with_name("key")))
+    db.close()
+    return key
 
 
 @contextmanager
@@ -75,3 +95,25 @@ def decrypted(path):
         decryptor = Cipher(algorithms.AES(secret), modes.CBC(page[-trailer:][:16])).decryptor()
         clear += decryptor.update(page[:-trailer])
     return clear
+
+
+def enroll(registry, subject, *analyses, **options):
+    return registry.enrollment.enroll(subject, analyses, consent=CONSENT, **options)
+
+
+def statuses(registry):
+    return {subject.id: subject.status for subject in registry.subjects.search()}
+
+
+def receipts(registry):
+    return {entry.receipt for entry in registry.audit.each()}
+
+
+def recover(backup, folder, passphrase=PASSPHRASE, **options):
+    return Registry.recover(backup, passphrase, folder / "store.db", **{"key_file": folder / "key"} | options)
+
+
+def flip(path, offset):
+    data = bytearray(path.read_bytes())
+    data[offset] ^= 1
+    path.write_bytes(data)

@@ -8,15 +8,22 @@ import engine
 from engine.capture.photograph import Photograph
 from engine.capture.sources import Frame, Kind, Source
 from enrollment_db import AuditFilter
+from enrollment_db.checking import comparing
+from enrollment_db.store import used
+from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
+    CONSENT,
     ONE,
     ONE_LEFT,
+    PASSPHRASE,
     STRANGER_LEFT,
+    TWO,
     TWO_LEFT,
     blank,
     pixels,
     resaved,
     seen,
+    turned,
 )
 
 
@@ -115,8 +122,8 @@ def test_a_live_source_refuses_the_enrolled_photograph_and_one_that_has_passed(
 ):
     assert offer(begin(registry, kind, subject), seen(ONE_LEFT, 1)).decision == "match"
     other = open_registry()
-    for used in (resaved(ONE_LEFT), resaved(ONE_LEFT, 1)):
-        check = offer(begin(other, kind, subject), used)
+    for copy in (resaved(ONE_LEFT), resaved(ONE_LEFT, 1), turned(ONE_LEFT), turned(ONE_LEFT, 1, -7, 1.1)):
+        check = offer(begin(other, kind, subject), copy)
         assert (check.decision, check.reason, check.replay) == ("retake", "replay", True)
     assert offer(begin(other, kind, subject), seen(ONE_LEFT, 2)).decision == "match"
 
@@ -124,6 +131,75 @@ def test_a_live_source_refuses_the_enrolled_photograph_and_one_that_has_passed(
 def test_a_video_is_a_chosen_file_so_its_replay_stands(registry):
     check = offer(begin(registry, Kind.VIDEO), seen(ONE_LEFT))
     assert (check.decision, check.replay) == ("match", True)
+    flags = [
+        offer(begin(registry, Kind.VIDEO), each).replay for each in (seen(ONE_LEFT, 1), turned(ONE_LEFT, 1))
+    ]
+    assert flags == [False, True]
+
+
+def test_a_photograph_that_passes_elsewhere_during_the_check_is_a_replay(
+    registry, open_registry, monkeypatch
+):
+    other, compare = open_registry(), comparing.against_subject
+
+    def overtaken(probe, **terms):
+        monkeypatch.setattr(comparing, "against_subject", compare)
+        compared = compare(probe, **terms)
+        assert offer(begin(other), seen(ONE_LEFT, 1)).decision == "match"
+        return compared
+
+    monkeypatch.setattr(comparing, "against_subject", overtaken)
+    assert offer(begin(registry), turned(ONE_LEFT, 1)).reason == "replay"
+
+
+def test_used_photographs_are_remembered_when_their_capture_is_removed(registry):
+    offer(begin(registry), seen(ONE_LEFT, 1))
+    registry.enrollment.enroll(ONE, [seen(ONE_LEFT, 2)], consent=CONSENT)
+    registry.subjects.remove_capture(registry.subjects.captures(ONE)[0].id)
+    assert [offer(begin(registry), turned(ONE_LEFT, shot)).reason for shot in (0, 1, 3)] == [
+        "replay",
+        "replay",
+        None,
+    ]
+
+
+def test_used_photographs_are_remembered_through_a_restore(registry, backup):
+    registry.enrollment.enroll(ONE, [seen(ONE_LEFT, 2)], consent=CONSENT)
+    offer(begin(registry), seen(ONE_LEFT, 1))
+    registry.backups.restore(backup, PASSPHRASE)
+    assert [offer(begin(registry), turned(ONE_LEFT, shot)).reason for shot in (1, 2)] == ["replay"] * 2
+
+
+def test_the_oldest_passed_photograph_makes_room_and_the_enrolled_one_never(registry, monkeypatch):
+    monkeypatch.setattr(used, "PASSED_KEPT", 1)
+    decisions = [offer(begin(registry), seen(ONE_LEFT, shot)).decision for shot in (1, 2, 2, 0, 1)]
+    assert decisions == ["match", "match", "retake", "retake", "match"]
+
+
+def search(registry, analysis):
+    return offer(begin(registry, Kind.FOLDER, None), analysis)
+
+
+def test_failed_searches_from_a_live_source_lock_identify_at_that_station(registry, open_registry, wait):
+    assert [search(registry, blank()).until for _ in range(25)] == [None] * 25
+    assert [search(registry, seen(STRANGER_LEFT)).until is None for _ in range(5)] == [True] * 4 + [False]
+    denied = search(open_registry(), seen(ONE_LEFT, 1))
+    assert (denied.decision, denied.reason, denied.subject, denied.score) == ("denied", "locked", None, None)
+    assert registry.checks.identify(seen(ONE_LEFT, 2)).decision == "match"
+    wait(31)
+    assert search(registry, seen(STRANGER_LEFT)).until.timestamp() == pytest.approx(clock.now() + 60, abs=1)
+
+
+@pytest.mark.parametrize("remedy", ["a match with an id", "unlocking"])
+def test_a_stations_searches_are_capped_until(registry, tamper, wait, remedy):
+    search(registry, seen(STRANGER_LEFT))
+    tamper("UPDATE searches SET failures = 100")
+    wait(clock.DAY)
+    assert search(registry, seen(ONE_LEFT, 1)).decision == "denied"
+    registry.checks.unlock_searches() if remedy == "unlocking" else offer(
+        begin(registry, subject=TWO), seen(TWO_LEFT, 1)
+    )
+    assert search(registry, seen(ONE_LEFT, 1)).decision == "match"
 
 
 def test_a_folders_first_photograph_decides_and_is_deleted_only_on_request(registry):

@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 
-from enrollment_db import AuditFilter, StoreDamaged, chain, clock
-from tests.enrollment_db.conftest import sql
+from enrollment_db import AuditFilter, StoreDamaged
+from enrollment_db.audit import chain
+from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
     ONE,
     ONE_LEFT,
@@ -63,21 +64,27 @@ def test_the_export_is_recorded_and_holds_no_formula(trail, tmp_path):
         "UPDATE audit SET operator = 'someone' WHERE number = 1",
         "UPDATE audit SET time = time + 1 WHERE number = 7",
         "UPDATE audit SET detail = 'Other words' WHERE action = 'admit'",
-        "UPDATE audit SET detail = '', salt = x'' WHERE action = 'admit'",
+        "UPDATE audit SET detail = '' WHERE action = 'admit'",
+        "UPDATE audit SET receipt = 'another' WHERE action = 'admit'",
         "DELETE FROM audit WHERE number = 3",
         "DELETE FROM audit WHERE number = 7",
         "DELETE FROM audit",
     ],
 )
-def test_an_altered_trail_does_not_verify(trail, registry, tampering):
-    with sql(registry.path) as db:
-        db.execute(tampering)
+def test_an_altered_trail_does_not_verify_until_the_damage_is_on_record(trail, registry, tamper, tampering):
+    tamper(tampering)
+    for _ in range(2):
+        with pytest.raises(StoreDamaged):
+            trail.verify()
+        registry.subjects.suspend(TWO)
+    kept = trail.entries()
+    assert trail.note_damage()
+    assert (trail.verify(), trail.damage_notes(), trail.entries()[1:]) == (len(kept) + 1, 1, kept)
+    tamper("UPDATE audit SET action = 'resume' WHERE action = 'suspend'")
     with pytest.raises(StoreDamaged):
         trail.verify()
 
 
-def test_a_new_entry_cannot_cover_up_removed_ones(trail, registry):
-    with sql(registry.path) as db:
-        db.execute("DELETE FROM audit WHERE number = 7")
-    with pytest.raises(StoreDamaged):
-        registry.checks.verify(ONE, seen(ONE_LEFT, 1))
+def test_days_beyond_any_clock_filter_as_they_read(trail):
+    assert trail.count(AuditFilter(since=date.min, until=date.max)) == 7
+    assert trail.count(AuditFilter(since=date.max)) == trail.count(AuditFilter(until=date.min)) == 0

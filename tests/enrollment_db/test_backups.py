@@ -1,49 +1,12 @@
-from datetime import date
+"""Making backups. Restoring them is in test_restoring.py, and replacing a store in test_recovery.py."""
 
 import pytest
 
-from enrollment_db import (
-    BackupError,
-    InvalidInput,
-    Registry,
-    Status,
-    StoreError,
-    SupervisorRequired,
-    WrongPassphrase,
-    clock,
-)
-from enrollment_db.store import cipher, copies
-from tests.enrollment_db.conftest import decrypted, sql
-from tests.enrollment_db.eyes import (
-    CONSENT,
-    ONE,
-    ONE_LEFT,
-    PASSPHRASE,
-    STRANGER_LEFT,
-    TWO,
-    TWO_LEFT,
-    seen,
-)
-
-
-@pytest.fixture
-def backup(registry, tmp_path):
-    registry.backups.create(tmp_path / "backup", PASSPHRASE)
-    return tmp_path / "backup"
-
-
-def statuses(registry):
-    return {subject.id: subject.status for subject in registry.subjects.search()}
-
-
-def recover(backup, folder, passphrase=PASSPHRASE):
-    return Registry.recover(backup, passphrase, folder / "store.db", key_file=folder / "key")
-
-
-def flip(path, offset):
-    data = bytearray(path.read_bytes())
-    data[offset] ^= 1
-    path.write_bytes(data)
+from enrollment_db import BackupError, InvalidInput, Status, StoreError, SupervisorRequired, WrongPassphrase
+from enrollment_db.store import mirror
+from enrollment_db.support import clock
+from tests.enrollment_db.conftest import enroll, flip, recover, statuses
+from tests.enrollment_db.eyes import ONE, PASSPHRASE, STRANGER_LEFT, TWO, TWO_LEFT, seen
 
 
 def test_a_backup_restores_on_another_machine_without_the_key(registry, open_registry, tmp_path):
@@ -55,6 +18,8 @@ def test_a_backup_restores_on_another_machine_without_the_key(registry, open_reg
     restored = open_registry("elsewhere")
     assert restored.subjects.search() == registry.subjects.search()
     assert restored.audit.verify() == registry.audit.count() + 1
+    assert restored.audit.entries()[1:] == registry.audit.entries()
+    assert restored.subjects.captures(TWO) == registry.subjects.captures(TWO)
     assert restored.checks.identify(seen(TWO_LEFT, 1)).subject == TWO
     with pytest.raises(SupervisorRequired):
         restored.subjects.erase(ONE)
@@ -78,99 +43,25 @@ def test_a_short_passphrase_is_refused(registry, tmp_path):
         registry.backups.create(tmp_path / "backup", "short")
 
 
-def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, open_registry):
-    other = open_registry()
-    other.prepare()
-    registry.subjects.erase(ONE)
-    registry.subjects.rename(TWO, new_id="synthetic-renamed")
-    registry.subjects.suspend("synthetic-renamed")
-    registry.enrollment.enroll("synthetic-later", [seen(STRANGER_LEFT)], consent=CONSENT)
-    for _ in range(2):
-        registry.backups.restore(backup, PASSPHRASE)
-        assert statuses(other) == {TWO: Status.SUSPENDED}
-    decisions = [other.checks.identify(seen(eye, 1)).decision for eye in (ONE_LEFT, TWO_LEFT, STRANGER_LEFT)]
-    assert decisions == ["no_match", "denied", "no_match"]
-    assert ONE.encode() not in decrypted(registry.path)
-    registry.upkeep.check()
-
-
-def test_restoring_the_wrong_backup_first_lifts_no_suspension(registry, backup, tmp_path):
-    registry.enrollment.enroll("synthetic-later", [seen(STRANGER_LEFT)], consent=CONSENT)
-    registry.backups.create(tmp_path / "newer", PASSPHRASE)
-    registry.subjects.suspend("synthetic-later")
-    for file in (backup, tmp_path / "newer"):
-        registry.backups.restore(file, PASSPHRASE)
-    assert statuses(registry)["synthetic-later"] == Status.SUSPENDED
-
-
-def test_restoring_keeps_locks_end_dates_the_supervisor_and_the_later_trail(registry, backup, open_registry):
-    for _ in range(5):
-        registry.checks.verify(ONE, seen(STRANGER_LEFT))
-    registry.subjects.set_end_date(TWO, date(2001, 1, 1))
-    registry.supervisor.set_passphrase("supervisor's own")
-    entries = registry.audit.count()
-    registry.backups.restore(backup, PASSPHRASE)
-    assert statuses(registry) == {ONE: Status.LOCKED, TWO: Status.EXPIRED}
-    assert registry.audit.verify() == entries + 1
-    assert not open_registry().supervisor.is_signed_in
-
-
-def test_capture_ids_are_never_reused_and_grow_only_with_the_captures(registry, backup):
-    for _ in range(3):
-        registry.backups.restore(backup, PASSPHRASE)
-        registry.backups.create(backup, PASSPHRASE)
-    assert [capture.id for subject in (ONE, TWO) for capture in registry.subjects.captures(subject)] == [7, 8]
-
-
-def test_restoring_replaces_an_altered_trail(registry, backup):
-    registry.subjects.suspend(ONE)
-    with sql(registry.path) as db:
-        db.execute("UPDATE audit SET action = 'resume' WHERE action = 'suspend'")
-    registry.backups.restore(backup, PASSPHRASE)
-    assert registry.audit.verify() == 4
-
-
-def test_a_damaged_store_is_set_aside_and_still_says_whom_it_had_barred(registry, backup, open_registry):
-    registry.subjects.erase(ONE)
-    registry.subjects.suspend(TWO)
-    registry.close()
-    flip(registry.path, -1000)
-    damaged = registry.path.read_bytes()
-    recovery = recover(backup, registry.path.parent)
-    assert (recovery.set_aside.read_bytes(), recovery.bars_lost) == (damaged, False)
-    restored = open_registry()
-    assert statuses(restored) == {TWO: Status.SUSPENDED}
-    assert restored.audit.verify() == 6
-    restored.upkeep.check()
-
-
-def test_recovering_from_a_lost_key_says_that_the_bars_are_unknown(registry, backup, open_registry):
-    registry.close()
-    registry.path.with_name("key").unlink()
-    assert recover(backup, registry.path.parent).bars_lost
-    assert open_registry().subjects.count() == 2
-
-
 @pytest.mark.parametrize("erases", [False, True])
 def test_a_backup_is_one_consistent_moment_while_work_goes_on(
     registry, open_registry, monkeypatch, tmp_path, erases
 ):
-    transaction, batches = cipher.transaction, []
+    copy_ahead, other = mirror.copy_ahead, open_registry()
 
-    def between_batches(db, *, write):
-        batches.append(db)
-        if len(batches) == 2:
-            registry.enrollment.enroll("synthetic-03", [seen(STRANGER_LEFT)], consent=CONSENT)
-            if erases:
-                registry.subjects.erase(ONE)
-        return transaction(db, write=write)
+    def overtaken(*arguments):
+        copy_ahead(*arguments)
+        enroll(other, "synthetic-03", seen(STRANGER_LEFT))
+        if erases:
+            other.subjects.erase(ONE)
 
-    monkeypatch.setattr(copies, "BATCH_CAPTURES", 1)
-    monkeypatch.setattr(copies, "transaction", between_batches)
+    monkeypatch.setattr(mirror, "BATCH", 1)
+    monkeypatch.setattr(mirror, "copy_ahead", overtaken)
     registry.backups.create(tmp_path / "backup", PASSPHRASE)
     recover(tmp_path / "backup", tmp_path / "elsewhere")
     restored = open_registry("elsewhere")
     assert restored.subjects.search() == registry.subjects.search()
+    assert restored.audit.entries()[1:] == registry.audit.entries()
     assert restored.checks.identify(seen(STRANGER_LEFT, 1)).subject == "synthetic-03"
 
 
@@ -200,3 +91,28 @@ def test_a_missing_backup_folder_is_reported_and_not_made_on_the_wrong_disk(regi
     (tmp_path / "stick").rmdir()
     with pytest.raises(BackupError, match="missing"):
         registry.backups.run_daily()
+
+
+def test_todays_backup_follows_the_days_changes_and_earlier_ones_its_erasures(
+    registry, open_registry, tmp_path, wait
+):
+    registry.backups.schedule(tmp_path / "backups", PASSPHRASE)
+    earlier = registry.backups.run_daily()
+    wait(clock.DAY + 3600)
+    today = registry.backups.run_daily()
+    enroll(registry, "synthetic-03", seen(STRANGER_LEFT))
+    registry.subjects.suspend(TWO)
+    registry.subjects.erase(ONE)
+    assert [registry.backups.run_daily() for _ in range(2)] == [today, None]
+    for file in (earlier, today):
+        recover(file, tmp_path / file.stem)
+        restored = open_registry(file.stem)
+        assert restored.audit.verify()
+        assert statuses(restored) == (statuses(registry) if file == today else {TWO: Status.ACTIVE})
+
+
+def test_a_damaged_daily_backup_is_written_anew(registry, tmp_path):
+    registry.backups.schedule(tmp_path / "backups", PASSPHRASE)
+    flip(registry.backups.run_daily(), 100)
+    registry.subjects.suspend(TWO)
+    assert recover(registry.backups.run_daily(), tmp_path / "elsewhere").changes.added == (ONE, TWO)

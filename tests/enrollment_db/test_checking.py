@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+import time
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -9,9 +10,10 @@ import pytest
 import engine
 import engine.search
 from engine.capture.photograph import Side
-from enrollment_db import AuditFilter, Status, StoreError, UnknownSubject, clock
-from enrollment_db.checking import findings, settling
+from enrollment_db import AuditFilter, InvalidInput, Status, StoreError, UnknownSubject
+from enrollment_db.checking import comparing, settling, site_command
 from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -144,9 +146,11 @@ def test_retakes_have_a_larger_allowance_of_their_own(registry):
 
 
 def test_a_suspension_or_erasure_during_a_check_is_honored(registry, open_registry, monkeypatch):
-    other, compare = open_registry(), findings.against_subject
+    other, compare = open_registry(), comparing.against_subject
     changes = iter([other.subjects.suspend, other.subjects.erase])
-    monkeypatch.setattr(findings, "against_subject", lambda *values: next(changes)(ONE) or compare(*values))
+    monkeypatch.setattr(
+        comparing, "against_subject", lambda probe, **terms: (next(changes)(ONE), compare(probe, **terms))[1]
+    )
     assert genuine(registry).decision == "denied"
     registry.subjects.resume(ONE)
     with pytest.raises(UnknownSubject):
@@ -183,7 +187,7 @@ def test_there_is_no_match_if_its_entry_cannot_be_written(registry, monkeypatch)
 
 
 def test_a_manual_admission_is_never_logged_as_a_match(registry):
-    entry = registry.checks.admit(ONE, "Eye patch")
+    entry = registry.checks.admit(ONE, "Eye patch").entry
     assert (entry.action, entry.outcome, entry.subject, entry.detail) == (
         "admit",
         "manual_admission",
@@ -193,13 +197,18 @@ def test_a_manual_admission_is_never_logged_as_a_match(registry):
     assert registry.audit.count(AuditFilter(outcome="match")) == 0
 
 
-def test_the_site_command_hears_of_each_attempt_and_sees_no_passphrase(registry, tmp_path, monkeypatch):
-    monkeypatch.setenv("RETINAID_SUPERVISOR_PASSPHRASE", PASSPHRASE)
+def test_the_site_command_hears_of_each_attempt_and_sees_no_secret(registry, tmp_path, monkeypatch):
+    for name in ("SUPERVISOR_PASSPHRASE", "OPERATOR_PASSPHRASE", "RECOVERY_CODE", "PIN"):
+        monkeypatch.setenv(f"RETINAID_{name}", PASSPHRASE)
     log = tmp_path / "door log"
-    program = "import os,sys; assert 'RETINAID_SUPERVISOR_PASSPHRASE' not in os.environ;"
+    program = f"import os,sys; assert {PASSPHRASE!r} not in os.environ.values();"
     program += "open(sys.argv[1],'a').write(sys.stdin.read())"
     registry.settings.update(site_command=shlex.join([sys.executable, "-c", program, str(log)]))
-    entries = [genuine(registry).entry, fail(registry).entry, registry.checks.admit(None, "Visitor").number]
+    entries = [
+        genuine(registry).entry,
+        fail(registry).entry,
+        registry.checks.admit(None, "Visitor").entry.number,
+    ]
     registry.close()
     events = {event["number"]: event for event in map(json.loads, log.read_text().splitlines())}
     heard = [(events[number]["decision"], events[number]["subject"]) for number in entries]
@@ -214,3 +223,82 @@ def test_a_failing_site_command_is_reported_and_blocks_nothing(registry, command
     assert genuine(registry).decision == "match"
     registry.close()
     assert len(failures) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("ending", ["wait", "exit"])
+def test_a_site_commands_children_get_its_time_and_no_more(registry, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(site_command, "TIMEOUT_SECONDS", 0.5)
+    script = f'(sleep 0.05; touch "$0"; sleep 0.7; touch "$1") & {ending}'
+    early, late = tmp_path / "early", tmp_path / "late"
+    registry.settings.update(site_command=shlex.join(["sh", "-c", script, str(early), str(late)]))
+    genuine(registry)
+    registry.close()
+    time.sleep(0.5)
+    assert (early.exists(), late.exists()) == (True, False)
+
+
+def test_after_a_hundred_failures_in_a_row_only_unlocking_helps(registry, tamper, wait):
+    tamper("UPDATE subjects SET failures = 98")
+    fail(registry)
+    wait(901)
+    assert fail(registry).until is None
+    wait(30 * clock.DAY)
+    assert (genuine(registry).reason, registry.subjects.get(ONE).status) == ("locked", Status.LOCKED)
+    registry.subjects.unlock(ONE)
+    assert genuine(registry).decision == "match"
+
+
+@pytest.mark.parametrize("bar", ["lock", "suspend"])
+def test_a_failed_search_gives_no_score_against_a_barred_subject(registry, bar):
+    probe = seen(STRANGER_LEFT)
+    scores = {each: registry.checks.verify(each, probe).score for each in (ONE, TWO)}
+    closest = max(scores, key=scores.get)
+    assert registry.checks.identify(probe).score == scores[closest] > min(scores.values())
+    for _ in range(4):
+        registry.checks.verify(closest, probe) if bar == "lock" else registry.subjects.suspend(closest)
+    assert registry.checks.identify(probe).score == registry.audit.entries()[0].score == min(scores.values())
+
+
+def test_a_clock_that_was_reset_expires_nobody_and_lets_nobody_back_in(registry, wait):
+    registry.subjects.set_end_date(TWO, date.today() - timedelta(days=1))
+    wait(-12 * 365 * clock.DAY)
+    assert genuine(registry).decision == "match"
+    assert registry.checks.verify(TWO, seen(TWO_LEFT, 1)).reason == "expired"
+    registry.enrollment.enroll("synthetic-03", [seen(STRANGER_LEFT)], consent=CONSENT)
+    with pytest.raises(InvalidInput, match="clock"):
+        registry.subjects.purge_expired()
+    wait(12 * 365 * clock.DAY)
+    assert registry.subjects.purge_expired() == [TWO]
+
+
+def test_a_clock_that_is_a_little_behind_shortens_nobodys_retention(registry, wait):
+    registry.settings.update(retention_days=30)
+    wait(-60 * clock.DAY)
+    genuine(registry)
+    wait(60 * clock.DAY)
+    assert registry.subjects.purge_expired() == []
+
+
+def test_a_lock_set_by_a_clock_that_was_ahead_does_not_last_until_then(registry, wait):
+    wait(365 * clock.DAY)
+    fail(registry, 5)
+    wait(-365 * clock.DAY)
+    assert genuine(registry).decision == "match"
+
+
+def test_the_trail_has_each_checks_source_and_each_unknown_id(registry):
+    registry.checks.verify(ONE, seen(ONE_LEFT, 1), source="incoming/a.jpg")
+    for unknown in (
+        lambda: registry.checks.verify("nobody", seen(ONE_LEFT, 1), source="b.jpg"),
+        lambda: registry.checks.admit("no one", "Visitor"),
+    ):
+        with pytest.raises(UnknownSubject):
+            unknown()
+    assert [
+        (each.action, each.outcome, each.reason, each.detail) for each in registry.audit.entries()[:3]
+    ] == [
+        ("admit", "error", "unknown_subject", "id no one"),
+        ("verify", "error", "unknown_subject", "id nobody; b.jpg"),
+        ("verify", "match", None, "incoming/a.jpg"),
+    ]

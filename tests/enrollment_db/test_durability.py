@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from enrollment_db import StoreError
-from enrollment_db.store import cipher
+from enrollment_db.store.embedded import cipher
 from tests.conftest import ROOT
 from tests.enrollment_db.eyes import (
     CONSENT,

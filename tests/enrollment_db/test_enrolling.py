@@ -1,11 +1,13 @@
 import threading
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from engine.capture.photograph import Side
 from enrollment_db import ImportRow, InvalidInput, UnknownSubject, read_import_csv, read_import_folders
 from enrollment_db.enrolling.enroller import Enroller
+from tests.enrollment_db.conftest import enroll
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -20,10 +22,6 @@ from tests.enrollment_db.eyes import (
     saved,
     seen,
 )
-
-
-def enroll(registry, subject, *analyses, **options):
-    return registry.enrollment.enroll(subject, analyses, consent=CONSENT, **options)
 
 
 def reasons(results):
@@ -42,7 +40,14 @@ def test_enrollment_records_consent_with_its_time_and_operator(empty, wait):
 
 @pytest.mark.parametrize(
     ("subject", "consent"),
-    [(ONE, " "), ("", CONSENT), ("a\nb", CONSENT), ("\x1b[2J", CONSENT), ("x" * 201, CONSENT)],
+    [
+        (ONE, " "),
+        ("", CONSENT),
+        ("a\nb", CONSENT),
+        ("\x1b[2J", CONSENT),
+        ("\u200b", CONSENT),
+        ("x" * 201, CONSENT),
+    ],
 )
 def test_nothing_is_stored_without_consent_and_a_plain_id(empty, subject, consent):
     with pytest.raises(InvalidInput):
@@ -118,11 +123,56 @@ def test_a_photograph_is_never_enrolled_twice_even_resaved(registry):
     assert registry.subjects.get(ONE).captures == 1
 
 
-def test_a_review_says_what_saving_would_and_stores_nothing(registry):
-    before = registry.revision()
-    results = registry.enrollment.review("", [seen(STRANGER_LEFT), seen(ONE_LEFT, 1), seen(STRANGER_LEFT)])
+def test_a_review_says_what_saving_would_and_records_only_a_duplicate_once(registry):
+    for _ in range(2):
+        results = registry.enrollment.review(
+            "7", [seen(STRANGER_LEFT), seen(ONE_LEFT, 1), seen(STRANGER_LEFT)]
+        )
     assert reasons(results) == [None, "duplicate", "already_enrolled"]
-    assert registry.revision() == before
+    entry = registry.audit.entries()[0]
+    assert (entry.number, entry.outcome, entry.reason, entry.subject, entry.detail) == (
+        3,
+        "refused",
+        "duplicate",
+        ONE,
+        "id 7",
+    )
+    assert registry.subjects.count() == 2
+
+
+def test_another_name_is_refused_so_two_people_never_share_an_id(empty, tmp_path):
+    rows = [
+        ImportRow(saved(tmp_path, ONE_LEFT), "007", "Élève One"),
+        ImportRow(saved(tmp_path, STRANGER_RIGHT), "007", "Someone Else"),
+        ImportRow(saved(tmp_path, ONE_RIGHT), "007", "ELEVE  one"),
+    ]
+    assert reasons(empty.enrollment.import_rows(rows, consent=CONSENT, new_eye=True)) == [
+        None,
+        "other_name",
+        None,
+    ]
+    assert empty.subjects.get("007").name == "Élève One"
+
+
+@pytest.mark.parametrize(
+    "disguise", ["0\u200b07 a", "\ufeff007 a", "007\u00a0a\u200e", "007  a\ufe0f", "0\u00ad07 a\u3164"]
+)
+def test_ids_that_look_alike_are_one_subject(empty, disguise):
+    enroll(empty, disguise, seen(ONE_LEFT))
+    assert reasons(enroll(empty, "007 a", seen(STRANGER_RIGHT))) == ["new_eye"]
+    empty.subjects.suspend(disguise)
+    assert [(each.id, each.status) for each in empty.subjects.search("007 a")] == [("007 a", "suspended")]
+
+
+def test_an_import_sets_end_dates_and_running_it_again_lifts_none(empty, tmp_path):
+    one, two = saved(tmp_path, ONE_LEFT).name, saved(tmp_path, TWO_LEFT).name
+    (tmp_path / "list.csv").write_text(f"file,subject,End date\n{one},1,2931-12-31\n{two},2,01/02/2031\n")
+    rows = read_import_csv(tmp_path / "list.csv")
+    assert reasons(empty.enrollment.import_rows(rows, consent=CONSENT)) == [None, "invalid_input"]
+    assert [(each.id, each.end_date) for each in empty.subjects.search()] == [("1", date(2931, 12, 31))]
+    empty.subjects.set_end_date("1", date(2001, 1, 1))
+    list(empty.enrollment.import_rows(rows, consent=CONSENT))
+    assert empty.subjects.get("1").end_date == date(2001, 1, 1)
 
 
 def test_all_or_nothing_stores_nothing_when_one_capture_is_refused(empty):

@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+from contextlib import suppress
 
 import keyring
 import keyring.backend
@@ -14,8 +16,7 @@ from enrollment_db import (
     StoreKeyError,
     WrongPassphrase,
 )
-from enrollment_db.store import cipher
-from enrollment_db.store.keys import KeyFile
+from enrollment_db.store.embedded import cipher
 from tests.enrollment_db.conftest import key_of, sql
 from tests.enrollment_db.eyes import (
     CONSENT,
@@ -31,13 +32,23 @@ class MemoryKeyring(keyring.backend.KeyringBackend):
 
     def __init__(self):
         super().__init__()
-        self.secrets = {}
+        self.secrets, self.steps_left = {}, float("inf")
 
     def get_password(self, service, username):
         return self.secrets.get((service, username))
 
     def set_password(self, service, username, password):
+        self._step()
         self.secrets[service, username] = password
+
+    def delete_password(self, service, username):
+        self._step()
+        del self.secrets[service, username]
+
+    def _step(self):
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise OSError("The keyring has been locked")
 
 
 @pytest.fixture
@@ -46,6 +57,10 @@ def system_keyring():
     keyring.set_keyring(memory)
     yield memory
     keyring.set_keyring(before)
+
+
+def keys_in(values):
+    return re.findall("[0-9a-f]{64}", " ".join(values))
 
 
 def contents(folder):
@@ -84,7 +99,7 @@ def test_the_key_goes_to_the_keyring_and_follows_a_moved_store(tmp_path, system_
     with Registry.open(tmp_path / "store.db") as registry:
         registry.settings.update(station="gate-2")
         registry.upkeep.rotate_key()
-    assert len(system_keyring.secrets) == 1
+    assert len(keys_in(system_keyring.secrets.values())) == 1
     assert not platformdirs.user_config_path("retinaid").exists()
     with Registry.open(shutil.move(tmp_path / "store.db", tmp_path / "moved.db")) as registry:
         assert registry.settings.get().station == "gate-2"
@@ -100,6 +115,7 @@ def test_rotation_retires_the_old_key_and_other_processes_follow(registry, open_
     other, old = open_registry(), key_of(registry.path)
     other.subjects.count()
     registry.upkeep.rotate_key()
+    assert old.secret.hex() not in registry.path.with_name("key").read_text()
     with pytest.raises(StoreKeyError):
         cipher.connect(registry.path, old)
     assert other.checks.verify(ONE, seen(ONE_LEFT, 1)).decision == "match"
@@ -116,19 +132,44 @@ def test_rotation_spares_another_store_that_shares_the_key_file(empty, tmp_path)
         assert registry.subjects.count() == 0
 
 
-@pytest.mark.parametrize("writes", [0, 1])
-def test_an_interrupted_rotation_locks_nobody_out(registry, open_registry, monkeypatch, writes):
-    write, done = KeyFile.write, []
+@pytest.mark.parametrize(("folder", "opened"), [("station", False), ("station", True), ("elsewhere", True)])
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_store_and_its_copy_each_outlast_the_others_rotation(registry, tmp_path, folder, opened, first):
+    registry.close()
+    (tmp_path / folder).mkdir(exist_ok=True)
+    files, key_file = (
+        [registry.path, shutil.copy(registry.path, tmp_path / folder / "copy.db")],
+        registry.path.with_name("key"),
+    )
+    old = key_of(registry.path).secret.hex()
+    if opened:
+        Registry.open(files[1], key_file=key_file).close()
+    retired = []
+    for file in (files[first], files[1 - first], files[first]):
+        with Registry.open(file, key_file=key_file) as each:
+            retired.append(each.upkeep.rotate_key())
+            assert each.subjects.count() == 2
+    assert retired[:2] == [False, True]
+    assert old not in key_file.read_text()
+    assert len(keys_in([key_file.read_text()])) == 2
 
-    def dying(self, keys):
-        if len(done) == writes:
-            raise KeyboardInterrupt
-        done.append(write(self, keys))
 
-    monkeypatch.setattr(KeyFile, "write", dying)
-    with pytest.raises(KeyboardInterrupt):
+@pytest.mark.parametrize("steps", range(6))
+def test_a_keyring_that_fails_at_any_step_of_a_rotation_loses_no_key(tmp_path, system_keyring, steps):
+    with Registry.open(tmp_path / "store.db") as registry, suppress(StoreKeyError):
+        registry.settings.update(station="gate-2")
+        system_keyring.steps_left = steps
         registry.upkeep.rotate_key()
-    assert open_registry().subjects.count() == 2
+    with Registry.open(tmp_path / "store.db") as registry:
+        assert registry.settings.get().station == "gate-2"
+
+
+def test_a_locked_keyring_is_an_error_and_never_a_plain_key_file(tmp_path, system_keyring):
+    system_keyring.steps_left = 0
+    with pytest.raises(StoreKeyError, match="Unlock"):
+        Registry.open(tmp_path / "store.db")
+    assert not (tmp_path / "store.db").exists()
+    assert not platformdirs.user_config_path("retinaid").exists()
 
 
 def test_a_protected_key_file_takes_its_passphrase(empty, open_registry):

@@ -1,33 +1,20 @@
-import shutil
 import threading
-from dataclasses import replace
-from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 import engine
-from enrollment_db import RebuildPending, Registry, Status, upkeep
-from enrollment_db.store.schema import FORMAT
+import engine.extraction
+from enrollment_db import RebuildPending, Registry, upkeep
 from tests.enrollment_db.conftest import sql
-from tests.enrollment_db.eyes import (
-    CONSENT,
-    ONE,
-    ONE_LEFT,
-    TWO,
-    TWO_LEFT,
-    blank,
-    seen,
-)
-
-FORMATS = Path(__file__).parent / "formats"
+from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, TWO, TWO_LEFT, blank, seen, turned
 
 
 @pytest.fixture
-def outdated(registry):
+def outdated(registry, tamper):
     """Another engine's templates mean nothing to this one."""
-    with sql(registry.path) as db:
-        db.execute("UPDATE captures SET engine = 'older'")
-        db.execute("UPDATE templates SET template = x'00', fingerprint = x'00'")
+    tamper("UPDATE templates SET engine = 'older', template = ''")
     return registry
 
 
@@ -60,15 +47,9 @@ def test_a_rebuild_makes_a_safety_copy_and_goes_on_where_it_stopped(outdated, op
     assert not safety_copy(outdated).exists()
 
 
-def test_a_rebuild_forgets_no_photograph_that_was_enrolled(registry, monkeypatch):
-    with sql(registry.path) as db:
-        db.execute("UPDATE captures SET engine = 'older'")
-    extract, enrolled = engine.extract, seen(ONE_LEFT)
-    monkeypatch.setattr(
-        engine, "extract", lambda image: replace(extract(image), fingerprint=b"of another kind")
-    )
-    registry.upkeep.rebuild()
-    assert registry.checks.verify(ONE, enrolled).replay
+def test_a_rebuild_forgets_no_photograph_that_was_enrolled(outdated):
+    outdated.upkeep.rebuild()
+    assert [outdated.checks.verify(ONE, turned(ONE_LEFT, shot)).replay for shot in (0, 1)] == [True, False]
 
 
 def test_erasing_during_a_rebuild_also_removes_the_safety_copy(outdated, monkeypatch):
@@ -77,22 +58,21 @@ def test_erasing_during_a_rebuild_also_removes_the_safety_copy(outdated, monkeyp
     assert not safety_copy(outdated).exists()
 
 
-def test_no_capture_is_dropped_for_failing_a_newer_quality_gate(outdated, monkeypatch):
-    extract, unfit, probe = engine.extract, blank().quality, seen(ONE_LEFT, 1)
-    monkeypatch.setattr(engine, "extract", lambda photograph: replace(extract(photograph), quality=unfit))
+def test_a_capture_that_a_newer_engine_calls_no_retina_still_gets_its_template(outdated, monkeypatch):
+    unfit, probe = blank().quality, seen(ONE_LEFT, 1)
+    monkeypatch.setattr(engine.extraction, "judge", lambda *_: unfit)
+    assert not len(engine.extract(outdated.subjects.photograph(1)).template.points)
     assert outdated.upkeep.rebuild() == 2
     assert outdated.checks.identify(probe).subject == ONE
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_store_of_each_format_still_works(tmp_path, version):
-    """Each holds synthetic-01, who is suspended, and has a photograph of that eye beside it."""
-    folder = shutil.copytree(FORMATS / str(version), tmp_path / "old")
-    with Registry.open(folder / "store.db", key_file=folder / "key.json", create=False) as registry:
-        registry.settings.update(retention_days=36_525)
-        assert registry.subjects.get(ONE).status == Status.SUSPENDED
-        registry.subjects.resume(ONE)
-        registry.upkeep.rebuild()
-        assert registry.checks.identify(engine.extract_file(folder / "probe.jpg")).subject == ONE
-        assert registry.audit.verify() >= 5
-        registry.upkeep.check()
+def test_a_capture_that_gives_no_template_is_reported_and_keeps_its_safety_copy(outdated):
+    with sql(outdated.path) as db:
+        gray = cv2.imencode(".jpg", np.full((512, 512, 3), 90, np.uint8))[1].tobytes()
+        db.execute("UPDATE images SET image = ? WHERE capture = 1", [gray])
+    outdated.upkeep.rebuild()
+    assert [capture.subject for capture in outdated.upkeep.unfit_captures()] == [ONE]
+    assert safety_copy(outdated).exists()
+    assert outdated.checks.identify(seen(TWO_LEFT, 1)).subject == TWO
+    with pytest.raises(RebuildPending, match="enroll them again"):
+        outdated.checks.verify(ONE, seen(ONE_LEFT, 1))

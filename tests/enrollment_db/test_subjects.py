@@ -1,12 +1,14 @@
 import json
 import zipfile
+from contextlib import suppress
 from datetime import date
 
 import pytest
 
 import engine
 from engine.capture.photograph import Side
-from enrollment_db import AuditFilter, InvalidInput, Status, UnknownSubject, clock
+from enrollment_db import AuditFilter, FileInTheWay, InvalidInput, Status, UnknownSubject
+from enrollment_db.support import clock
 from tests.enrollment_db.conftest import decrypted, sql
 from tests.enrollment_db.eyes import (
     CONSENT,
@@ -14,6 +16,7 @@ from tests.enrollment_db.eyes import (
     ONE_LEFT,
     ONE_RIGHT,
     PASSPHRASE,
+    STRANGER_LEFT,
     TWO,
     seen,
 )
@@ -51,11 +54,15 @@ def test_erasing_leaves_no_byte_of_the_subject_even_for_someone_with_the_key(reg
     registry.checks.admit(ONE, f"{ONE} wore an eye patch")
     registry.subjects.rename(ONE, name="Second name")
     with sql(registry.path) as db:
-        stored = db.execute(
-            "SELECT * FROM images JOIN templates USING (capture) JOIN projections USING (capture)"
+        kept = (
+            "SELECT image, template, projection FROM images JOIN templates USING (capture) JOIN projections"
         )
-        blobs = [*filter(None, stored.fetchall()[0][1:]), seen(ONE_LEFT, 1).fingerprint]
-    traces = [ONE.encode(), b"Second name", b"eye patch", *(blob[len(blob) // 2 :][:24] for blob in blobs)]
+        marks = "SELECT mark FROM used JOIN subjects USING (pseudonym) WHERE id = ?"
+        blobs = [
+            *db.execute(f"{kept} USING (capture)").fetchall()[0],
+            *(mark for (mark,) in db.execute(marks, [ONE])),
+        ]
+    traces = [ONE.encode(), b"Second name", b"eye patch", *(blob[len(blob) // 4 :][:24] for blob in blobs)]
     assert all(trace in decrypted(registry.path) for trace in traces)
     registry.subjects.erase(ONE)
     assert [trace for trace in traces if trace in decrypted(registry.path)] == []
@@ -133,3 +140,38 @@ def test_no_export_overwrites_the_store_or_its_key(registry, name):
     for export in exports:
         with pytest.raises(InvalidInput):
             export()
+
+
+@pytest.mark.parametrize("kind", ["subject", "trail", "backup"])
+def test_an_export_replaces_only_an_earlier_one_of_its_kind_unless_told_to(registry, tmp_path, kind):
+    exports = {
+        "subject": lambda file, **how: registry.subjects.export(ONE, file, **how),
+        "other subject": lambda file: registry.subjects.export(TWO, file),
+        "trail": registry.audit.export,
+        "backup": lambda file, **how: registry.backups.create(file, PASSPHRASE, **how),
+        "other backup": lambda file: registry.backups.create(file, "another passphrase"),
+        "notes": lambda file: file.write_text("Notes"),
+    }
+    for name, write in exports.items():
+        write(file := tmp_path / name)
+        if name != kind:
+            before = file.read_bytes()
+            with pytest.raises(FileInTheWay):
+                exports[kind](file)
+            assert file.read_bytes() == before
+    exports[kind](tmp_path / kind)
+    exports[kind](tmp_path / "notes", replace=True)
+    assert (tmp_path / "notes").read_bytes() != b"Notes"
+
+
+def test_an_erased_id_or_name_is_in_no_entry_even_if_it_is_typed_again(registry):
+    registry.checks.identify(seen(STRANGER_LEFT), source=f"scans/{ONE.upper()}_left.jpg")
+    registry.checks.identify(seen(STRANGER_LEFT), source=f"scans/{ONE}1.jpg")
+    registry.checks.admit(None, f"Name of {ONE} forgot the badge")
+    receipt = registry.subjects.erase(ONE).receipt
+    with suppress(UnknownSubject):
+        registry.checks.verify(ONE, seen(ONE_LEFT, 1), source=f"{ONE}.jpg")
+    details = [entry.detail for entry in registry.audit.entries()]
+    assert [detail for detail in details if ONE in detail.lower()] == [f"scans/{ONE}1.jpg"]
+    assert [entry.action for entry in registry.audit.entries(AuditFilter(receipt=receipt))] == ["erase"]
+    assert registry.audit.verify() == 7

@@ -1,12 +1,17 @@
+from datetime import date
+
 import pytest
 
 from engine.capture.photograph import Side
 from enrollment_db import InvalidInput, SupervisorRequired, WrongPassphrase
+from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
     ONE_LEFT,
     PASSPHRASE,
+    TWO,
+    TWO_LEFT,
     seen,
 )
 
@@ -37,6 +42,13 @@ def test_everything_guarded_is_refused_before_it_does_anything(registry, open_re
         lambda: other.backups.restore(tmp_path / "backup", PASSPHRASE),
         lambda: other.supervisor.set_passphrase("another passphrase"),
         lambda: other.upkeep.protect_key(PASSPHRASE),
+        lambda: other.backups.preview(tmp_path / "backup", PASSPHRASE),
+        lambda: other.checks.admit(None, "In checkpoint mode"),
+        lambda: other.subjects.photograph(1),
+        lambda: other.subjects.template(1),
+        other.backups.undo,
+        other.audit.note_damage,
+        other.checks.unlock_searches,
         other.upkeep.rotate_key,
         other.subjects.purge_expired,
     ]
@@ -102,3 +114,50 @@ def test_a_bad_setting_changes_nothing(empty, change):
     with pytest.raises(InvalidInput):
         empty.settings.update(operator="operator-2", **change)
     assert empty.settings.get().operator == ""
+
+
+def test_a_wrong_guess_under_a_clock_that_is_ahead_locks_nobody_until_then(empty, wait):
+    empty.supervisor.set_passphrase(PASSPHRASE)
+    wait(365 * clock.DAY)
+    for _ in range(5):
+        with pytest.raises(WrongPassphrase):
+            empty.supervisor.sign_in("wrong horse")
+    wait(-365 * clock.DAY)
+    empty.supervisor.sign_in(PASSPHRASE)
+
+
+def test_after_a_hundred_wrong_guesses_only_the_recovery_code_helps(empty, tamper, wait):
+    code = empty.supervisor.set_passphrase(PASSPHRASE)
+    tamper("UPDATE credentials SET failures = 100")
+    wait(clock.DAY)
+    with pytest.raises(WrongPassphrase, match="recovery code"):
+        empty.supervisor.sign_in(PASSPHRASE)
+    empty.supervisor.recover(code, PASSPHRASE)
+    empty.supervisor.sign_in(PASSPHRASE)
+
+
+@pytest.mark.parametrize("bar", ["suspended", "locked", "expired"])
+def test_admitting_a_barred_subject_needs_the_supervisor_and_the_trail_says_so(registry, open_registry, bar):
+    {
+        "suspended": lambda: registry.subjects.suspend(ONE),
+        "locked": lambda: [registry.checks.verify(ONE, seen(TWO_LEFT)) for _ in range(5)],
+        "expired": lambda: registry.subjects.set_end_date(ONE, date(2001, 1, 1)),
+    }[bar]()
+    registry.supervisor.set_passphrase(PASSPHRASE)
+    other = open_registry()
+    assert other.checks.admit(TWO, "Eye patch").entry.reason is None
+    with pytest.raises(SupervisorRequired, match=bar):
+        other.checks.admit(ONE, "Eye patch")
+    entry = registry.audit.get(registry.checks.admit(ONE, "Eye patch").entry.number)
+    assert (entry.reason, entry.detail) == (bar, "Eye patch; allowed by the supervisor")
+    assert registry.subjects.get(ONE).status == bar
+
+
+def test_what_the_supervisor_allows_in_checkpoint_mode_is_recorded_as_that(registry):
+    registry.supervisor.set_passphrase(PASSPHRASE)
+    registry.settings.update(checkpoint_mode=True)
+    registry.subjects.photograph(1)
+    registry.checks.admit(TWO, "Eye patch")
+    entries = registry.audit.entries()[:2]
+    assert [(entry.action, entry.subject) for entry in entries] == [("admit", TWO), ("view_capture", ONE)]
+    assert all("checkpoint mode; allowed by the supervisor" in entry.detail for entry in entries)

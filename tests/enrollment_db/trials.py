@@ -14,7 +14,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from enrollment_db import AuditFilter, Registry, StoreDamaged, StoreError, StoreKeyError, passphrases
+from enrollment_db import AuditFilter, Registry, StoreDamaged, StoreError, StoreKeyError
+from enrollment_db.support import passphrases
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -48,6 +49,8 @@ ROUND = [
     lambda registry: registry.upkeep.rotate_key(),
     lambda registry: registry.subjects.suspend(ONE),
     lambda registry: registry.backups.restore(registry.path.with_name("backup"), PASSPHRASE),
+    lambda registry: registry.backups.undo(),
+    lambda registry: registry.subjects.erase(TWO),
     lambda registry: registry.subjects.erase(ONE),
 ]
 """It ends as it began, with an empty store."""
@@ -173,6 +176,6 @@ def crowd(folder, count, size=6):
 
 
 if __name__ == "__main__":
-    passphrases.SCRYPT_COST = 16  # Keeps the time on the disk, where a kill can do harm.
+    passphrases.SCRYPT_COST = passphrases.ARGON2_KILOBYTES = 16  # So that kills fall on the disk's work.
     trial = {"kills": kills, "full-disk": full_disk, "crowd": crowd}[sys.argv[1]]
     print(json.dumps(trial(Path(sys.argv[2]), int(sys.argv[3]))))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 import engine
 from enrollment_db import AuditFilter, StoreError
+from gui.check.why import Why
 
 
 def checks(registry):
@@ -47,7 +48,7 @@ def test_the_enrolled_photograph_itself_is_pointed_out(operator, enroll, photogr
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1))
 
-    operator.read("the enrolled photograph itself")
+    operator.read("a photograph used before")
 
 
 def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, photograph):
@@ -169,6 +170,7 @@ def test_why_marks_far_more_vessels_for_the_same_eye(operator, enroll, photograp
         operator.drop(probe)
         operator.verdict()
         operator.press("Why?")
+        operator.read("Enrolled capture")
         operator.wait(lambda: all(view.picture for view in operator.front.views))
         shares.append(operator.front.evidence.agreeing.mean())
         operator.press("Close")
@@ -187,6 +189,46 @@ def test_a_manual_admission_needs_a_reason_and_is_never_a_match(operator, regist
 
     entry = registry.audit.entries()[0]
     assert (entry.outcome, entry.subject) == ("manual_admission", "synthetic-1")
+
+
+def test_a_suspended_subject_is_admitted_only_by_the_supervisor(operator, registry, enroll):
+    enroll(1)
+    registry.subjects.suspend("synthetic-1")
+    registry.supervisor.set_passphrase("supervisor's own")
+    registry.supervisor.sign_out()
+    operator.type("Subject id", "synthetic-1")
+    operator.press("Admit manually…")
+    operator.type("Reason", "Collecting their things", enter=True)
+    operator.read("synthetic-1 is suspended. The supervisor passphrase is needed")
+    operator.sign_in("supervisor's own")
+    operator.read("is suspended, and stays so")
+
+    assert registry.audit.entries()[0].reason == "suspended"
+
+
+def test_in_checkpoint_mode_why_and_admitting_each_need_the_supervisor(
+    start, camera, registry, enroll, photograph
+):
+    enroll(1)
+    registry.supervisor.set_passphrase("supervisor's own")
+    registry.settings.update(checkpoint_mode=True)
+    operator = start(demo=True, camera=camera)
+    camera.film(photograph(1, 1))
+    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.type("Subject id", "synthetic-1", enter=True)
+    operator.verdict()
+    operator.press("Why?")
+    operator.read("needed to see enrolled pictures")
+    assert not operator.window.findChildren(Why)
+    operator.sign_in("supervisor's own")
+    operator.press("Close")
+    operator.press("Clear")
+    operator.press("Admit manually…")
+    operator.type("Reason", "Visitor", enter=True)
+    operator.sign_in("supervisor's own")
+    operator.read("allowed by the supervisor")
+
+    assert [entry.action for entry in registry.audit.entries()[:2]] == ["admit", "view_capture"]
 
 
 def test_an_id_is_picked_from_suggestions_by_name(operator, enroll, photograph, qtbot):

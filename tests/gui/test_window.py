@@ -67,6 +67,7 @@ def test_settings_are_saved_together_or_not_at_all(operator, registry):
     settings = operator.go("Settings")
     settings.retention.setValue(30)
     settings.level.select(1e-7)
+    operator.read("once in 10,000,000 checks of an id, and once in 100,000 searches")
     operator.type("Command to run after each check", 'open "door')
     operator.press("Save changes")
     operator.read("site command cannot be read")
@@ -91,10 +92,28 @@ def test_a_backup_is_made_and_restored(operator, registry, enroll, will_choose, 
     enroll(2)
     operator.press("Restore…")
     operator.type("The backup's passphrase", "for the backups")
-    operator.press("Replace the store")
+    operator.press("Show the changes")
+    operator.read("Set aside, and no longer let in (1): synthetic-2")
+    assert registry.subjects.count() == 2
+    operator.press("Restore")
     operator.read("Restored")
-
     assert [subject.id for subject in registry.subjects.search()] == ["synthetic-1"]
+
+    operator.press("Undo the last restore…")
+    operator.press("Undo the restore")
+    operator.read("Undid")
+    assert registry.subjects.count() == 2
+
+
+def test_the_daily_backup_follows_a_change(start, registry, enroll, tmp_path):
+    registry.backups.schedule(tmp_path / "backups", "for the backups")
+    file = registry.backups.run_daily()
+    operator = start()
+    operator.wait(operator.window.preparation.isHidden)
+    operator.window.upkeep.soon.setInterval(10)
+    enroll(1)
+
+    operator.wait(lambda: registry.backups.preview(file, "for the backups").set_aside == ())
 
 
 def test_a_forgotten_passphrase_is_replaced_with_the_recovery_code(operator, registry):

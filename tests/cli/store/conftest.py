@@ -1,6 +1,7 @@
 import pytest
 
-from enrollment_db import Registry, passphrases
+from enrollment_db import Registry
+from enrollment_db.support import passphrases
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -22,6 +23,7 @@ def store(_own_folders, tmp_path, monkeypatch):
 @pytest.fixture
 def enrolled(store, monkeypatch):
     monkeypatch.setattr(passphrases, "SCRYPT_COST", 16)
+    monkeypatch.setattr(passphrases, "ARGON2_KILOBYTES", 16)
     with Registry.open() as registry:
         for subject, eye in ((ONE, ONE_LEFT), (TWO, TWO_LEFT)):
             registry.enrollment.enroll(subject, [seen(eye)], consent=CONSENT)

@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.engine.capture.writers import dicom
 from tests.enrollment_db.conftest import sql
 from tests.enrollment_db.eyes import (
     CONSENT,
@@ -107,7 +108,7 @@ def test_a_mistyped_store_is_an_error_and_not_an_empty_gallery(retinaid, image, 
 
 def test_identify_first_rebuilds_another_engines_templates(enrolled, retinaid, image, store):
     with sql(store) as db:
-        db.execute("UPDATE captures SET engine = 'older'")
+        db.execute("UPDATE templates SET engine = 'older'")
     assert retinaid("identify", image(ONE_LEFT, 1)).code == 0
     assert retinaid("rebuild", "--json").records == [{"rebuilt": 0}]
 
@@ -145,3 +146,19 @@ def test_a_failing_site_command_is_shown_and_the_match_stands(enrolled, retinaid
     retinaid("settings", "site_command=no-such-door-opener")
     run = retinaid("verify", ONE, image(ONE_LEFT, 1))
     assert (run.code, "site command" in run.err) == (0, True)
+
+
+def test_an_import_of_folders_finds_dicom_without_a_suffix(retinaid, tmp_path):
+    (tmp_path / "people" / "007").mkdir(parents=True)
+    (tmp_path / "people" / "007" / "IM0001").write_bytes(dicom(pixels(ONE_LEFT)))
+    [result] = retinaid("enroll", "--folders", tmp_path / "people", "--consent", CONSENT, "--json").records
+    assert (result["subject"], result["enrolled"]) == ("007", True)
+
+
+def test_an_unknown_id_and_a_barred_admission_reach_the_trail(enrolled, retinaid, image):
+    retinaid("verify", "nobody", image(ONE_LEFT))
+    retinaid("suspend", ONE)
+    assert "is suspended" in retinaid("admit", ONE, "--reason", "Escorted").out
+    admitted, _, unknown = retinaid("audit", "--limit", 3, "--json").records
+    assert (admitted["reason"], unknown["reason"]) == ("suspended", "unknown_subject")
+    assert unknown["detail"] == f"id nobody; {image(ONE_LEFT)}"

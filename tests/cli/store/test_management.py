@@ -1,7 +1,12 @@
+import os
+import subprocess
+import sys
 import zipfile
 
 import pytest
 
+from enrollment_db.store.embedded import cipher
+from tests.conftest import ROOT
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -116,8 +121,20 @@ def test_restore_replaces_a_store_only_when_told_to(retinaid, statuses, store, t
     backup = tmp_path / "backup"
     assert retinaid("backup", backup).code == 0
     retinaid("rename", ONE, "007")
-    assert (retinaid("restore", backup).code, "007" in statuses()) == (2, True)
+    [preview] = retinaid("restore", backup, "--dry-run", "--json").records
+    unconfirmed = retinaid("restore", backup)
+    assert (preview["changed"], unconfirmed.code, "007" in unconfirmed.err, "007" in statuses()) == (
+        ["007"],
+        2,
+        True,
+        True,
+    )
     assert (retinaid("restore", backup, "--yes").code, list(statuses())) == (0, [ONE, TWO])
+    assert (retinaid("restore", "--undo", "--yes").code, list(statuses())) == (0, ["007", TWO])
+    with monkeypatch.context() as patch:
+        patch.setenv("RETINAID_KEY_FILE", str(tmp_path / "another key"))
+        assert retinaid("restore", backup, "--yes").code == 2
+    assert list(statuses()) == ["007", TWO]
     store.write_bytes(b"damaged")
     assert (retinaid("restore", backup).code, store.read_bytes()) == (2, b"damaged")
     assert (retinaid("restore", backup, "--yes").code, len(statuses())) == (0, 2)
@@ -132,6 +149,12 @@ def test_enrolling_reminds_of_backups_until_daily_ones_are_set_up(retinaid, imag
     assert retinaid("backup", "--daily", tmp_path / "backups").code == retinaid("backup", "--due").code == 0
     assert len(list((tmp_path / "backups").iterdir())) == 1
     assert retinaid("enroll", ONE, image(ONE_LEFT, 2), "--consent", CONSENT).err == ""
+    retinaid("suspend", ONE)
+    monkeypatch.setenv("RETINAID_STORE", str(tmp_path / "new.db"))
+    retinaid("restore", *(tmp_path / "backups").iterdir())
+    assert [(each["captures"], each["status"]) for each in retinaid("subjects", ONE, "--json").records] == [
+        (3, "suspended")
+    ]
 
 
 def test_doctor_names_what_is_wrong(retinaid, store):
@@ -144,3 +167,39 @@ def test_doctor_names_what_is_wrong(retinaid, store):
     assert problems() == (2, ["store"])
     store.with_name("key").unlink()
     assert problems() == (2, ["key"])
+
+
+def test_doctor_fails_a_store_that_cannot_be_written(retinaid, monkeypatch):
+    uri = cipher._uri
+    monkeypatch.setattr(
+        cipher, "_uri", lambda path: uri(path).replace("mode=rw", "mode=ro")
+    )  # Even for root.
+    run = retinaid("doctor")
+    assert (run.code, "cannot be written" in run.out) == (2, True)
+
+
+def test_an_export_asks_before_it_replaces_another_file(retinaid, tmp_path):
+    (file := tmp_path / "notes").write_text("Notes")
+    for command in (("export", ONE, file), ("audit", "--export", file)):
+        assert (retinaid(*command, "--json").records[0]["reason"], file.read_text()) == (
+            "file_exists",
+            "Notes",
+        )
+    assert (retinaid("export", ONE, file, "--yes").code, zipfile.is_zipfile(file)) == (0, True)
+
+
+def test_the_earliest_and_latest_days_are_days_like_any_other(retinaid):
+    assert len(retinaid("audit", "--since", "0001-01-01", "--until", "9999-12-31", "--json").records) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"), [(["suspend", ONE, TWO], 0), (["suspend", "nobody", ONE, TWO], 2)]
+)
+def test_a_closed_pipe_stops_no_change_and_alters_no_exit_code(statuses, arguments, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run(
+        [sys.executable, ROOT / "main.py", *arguments, "--json"], stdout=writer, stderr=writer
+    )
+    os.close(writer)
+    assert (run.returncode, set(statuses().values())) == (code, {"suspended"})

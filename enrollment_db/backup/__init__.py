@@ -1,0 +1,1 @@
+"""Backups, restores that can be undone, and replacing a damaged store."""

@@ -1,0 +1,212 @@
+"""Restoring a backup into a store, and undoing that.
+
+A restore adds what the store lacks: subjects, captures, restrictions and entries. Then it makes the roster
+the backup's.
+"""
+
+import hashlib
+from collections import defaultdict
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property
+
+from enrollment_db.audit import chain
+from enrollment_db.backup.roster import (
+    RESTORES,
+    Listing,
+    Roster,
+    differences,
+    read_roster,
+    with_namesakes_bars,
+    write_roster,
+)
+from enrollment_db.errors import InvalidInput
+from enrollment_db.records import Changes
+from enrollment_db.store import Transaction
+from enrollment_db.store.captures import CaptureRow
+from enrollment_db.store.entries import RECEIPT_BYTES, Facts
+from enrollment_db.store.restrictions import Bars
+from enrollment_db.subjects import erasing
+
+SETTINGS = ("setting.", "own.setting.", "own.daily.key")
+"""How the names of the properties begin that a store takes from a backup, where it has chosen none."""
+
+
+class Restore:
+    """Of one backup into one store, each in an open transaction."""
+
+    def __init__(self, tx: Transaction, backup: Transaction) -> None:
+        self._tx, self._backup = tx, backup
+        self._read_backup: chain.Reader = lambda: nullcontext(backup)
+        self._ours, self._theirs = tx.restrictions.erasures(), backup.restrictions.erasures()
+        self._erased = self._ours.subjects.keys() | self._theirs.subjects.keys()
+        self._removed = self._ours.captures | self._theirs.captures
+        self._held = tx.captures.all()
+        self._before = read_roster(tx)
+
+    def changes(self) -> Changes:
+        """What `apply` would do."""
+        erased = sorted(listing.id for key, listing in self._before.items() if key in self._erased)
+        entries = shared = 0
+        for page in chain.pages(self._read_backup):
+            entries += len(page)
+            shared += len(self._tx.entries.known_receipts([entry.facts.receipt for entry in page]))
+        other_store = bool(self._before) and not shared
+        changes = differences(self._before, self._after)
+        return replace(changes, erased=tuple(erased), entries=entries - shared, other_store=other_store)
+
+    def apply(self) -> Changes:
+        tx, changes = self._tx, self.changes()
+        self._add_entries()
+        erasing.apply_erasures(tx, self._theirs)
+        self._add_subjects()
+        self._add_captures()
+        if not changes.other_store:
+            self._add_settings_and_accounts()
+        changed = write_roster(tx, read_roster(tx), self._after)
+        number = chain.record(tx, "restore", detail=_summary(changes)).number
+        tx.subjects.set_undo_states(number, {key: listing.to_json() for key, listing in changed.items()})
+        tx.put(RESTORES, [*tx.get(RESTORES, []), number])
+        return changes
+
+    @cached_property
+    def _offered(self) -> dict[str, CaptureRow]:
+        """The backup's captures, but for those that have been erased or removed."""
+
+        def is_removed(capture: CaptureRow) -> bool:
+            in_doubt = capture.enrolled_at < self._ours.removals.get(capture.pseudonym, 0)
+            lacking = capture.uid not in self._held and capture.pseudonym in self._before
+            return capture.uid in self._removed or (in_doubt and lacking)
+
+        captures = self._backup.captures.all().items()
+        return {
+            uid: each for uid, each in captures if each.pseudonym not in self._erased and not is_removed(each)
+        }
+
+    @cached_property
+    def _after(self) -> Roster:
+        """A subject whose captures in the backup have all been removed keeps those that they have here."""
+        theirs, after = read_roster(self._backup), {}
+        bars = self._tx.restrictions.bars(), self._backup.restrictions.bars()
+        for key in (self._before.keys() | theirs.keys()) - self._erased:
+            old, wanted = self._before.get(key), theirs.get(key)
+            listing, captures = old or theirs[key], {}
+            if wanted and wanted.present:
+                kept = (
+                    {uid: at for uid, at in old.captures.items() if uid not in self._removed} if old else {}
+                )
+                listing = wanted
+                captures = {uid: at for uid, at in wanted.captures.items() if uid in self._offered} or kept
+            strictest = Bars.strictest([each.get(key, Bars()) for each in bars])
+            after[key] = Listing(listing.id, listing.name, bool(captures), captures, strictest)
+        return with_namesakes_bars(self._before, after)
+
+    def _add_entries(self) -> None:
+        """Those that the trail lacks or holds altered go to its end, with their own times."""
+        tx = self._tx
+        altered = {entry.facts.receipt: entry for entry in chain.note_damage(tx).altered}
+        for page in chain.pages(self._read_backup):
+            offered: dict[str, tuple[Facts, str]] = {}
+            for entry in page:
+                facts, detail = entry.facts, "" if entry.facts.pseudonym in self._erased else entry.detail
+                ours = altered.get(facts.receipt)
+                if ours and (ours.facts[1:], ours.detail) != (facts[1:], detail):
+                    second = hashlib.sha256(facts.receipt.encode()).digest()[:RECEIPT_BYTES]
+                    facts = facts._replace(receipt=second.hex())
+                offered[facts.receipt] = facts, detail
+            known = tx.entries.known_receipts(offered.keys())
+            chain.append(tx, [entry for receipt, entry in offered.items() if receipt not in known])
+        if problem := chain.inspect(self._read_backup).problem:
+            chain.record(tx, chain.DAMAGE, detail=f"In the backup: {problem}")
+
+    def _add_subjects(self) -> None:
+        """They come set aside. Counts of failed attempts stay the store's."""
+        tx, held, offered = self._tx, self._tx.subjects.all(), self._backup.subjects.all()
+        tx.subjects.insert(
+            [
+                row._replace(present=0)
+                for key, row in offered.items()
+                if key in self._after and key not in held
+            ]
+        )
+        for key, row in offered.items():
+            if key in self._erased:
+                erasing.remove_mentions(tx, row)
+            elif key in held and row.last_seen_at > held[key].last_seen_at:
+                tx.subjects.update(key, last_seen_at=row.last_seen_at, last_match_at=row.last_match_at)
+        consents = self._backup.subjects.all_consents() - tx.subjects.all_consents()
+        tx.subjects.insert_consents([row for row in consents if row[0] in self._after])
+        absent = self._backup.restrictions.bars().items()
+        for key, bars in ((key, bars) for key, bars in absent if key not in held and key not in self._erased):
+            tx.restrictions.set_bars(key, Bars.strictest([bars, *tx.restrictions.bars([key]).values()]))
+
+    def _add_captures(self) -> None:
+        tx, backup = self._tx, self._backup
+        for uid, capture in self._offered.items():
+            if uid not in self._held:
+                row = capture._replace(id=tx.new_capture_id(capture.id), present=0)
+                tx.captures.add(
+                    row, backup.captures.image(capture.id) or b"", backup.captures.extracted(capture)
+                )
+        held = defaultdict(set)
+        for capture in tx.captures.all().values():
+            held[capture.pseudonym].add(capture.uid)
+        for key in {key for key, _ in backup.used.all() - tx.used.all()} & self._after.keys():
+            marks = backup.used.of_subject(key)
+            tx.used.add(key, (mark for mark in marks if not mark.capture or mark.capture in held[key]))
+
+    def _add_settings_and_accounts(self) -> None:
+        tx, backup = self._tx, self._backup
+        for prefix in SETTINGS:
+            for name, value in backup.group(prefix).items():
+                if tx.get(prefix + name) is None:
+                    tx.put(prefix + name, value)
+        if not tx.operators.accounts:
+            for name in backup.operators.accounts:
+                tx.operators.copy_from(backup.operators, name)
+
+
+class Undo:
+    """Of the latest restore. What has been enrolled, erased, removed or restricted since stays so."""
+
+    def __init__(self, tx: Transaction) -> None:
+        if not tx.get(RESTORES):
+            raise InvalidInput("There is no restore to undo.")
+        self._tx, self._number = tx, tx.get(RESTORES)[-1]
+        self._before = read_roster(tx)
+
+    def changes(self) -> Changes:
+        return differences(self._before, self._after)
+
+    def apply(self) -> Changes:
+        tx, changes = self._tx, self.changes()
+        write_roster(tx, self._before, self._after)
+        tx.subjects.set_undo_states(self._number, {})
+        tx.put(RESTORES, tx.get(RESTORES)[:-1])
+        chain.record(tx, "undo_restore", detail=f"entry {self._number}: {_summary(changes)}")
+        return changes
+
+    @cached_property
+    def _after(self) -> Roster:
+        """Someone whose id has been given to another subject since stays aside."""
+        tx, after = self._tx, dict(self._before)
+        states = {
+            key: Listing.from_json(state) for key, state in tx.subjects.undo_states(self._number).items()
+        }
+        held, decided = (
+            tx.captures.all(),
+            tx.entries.subjects_of(("suspend", "resume", "end_date"), self._number),
+        )
+        taken = {listing.id for key, listing in after.items() if listing.present and key not in states}
+        for key, old in states.items():
+            captures = {uid: at for uid, at in old.captures.items() if uid in held} or after[key].captures
+            present = old.present and bool(captures) and old.id not in taken
+            bars = old.bars if old.present and key not in decided else after[key].bars
+            after[key] = Listing(old.id, old.name, present, captures if present else {}, bars)
+        return with_namesakes_bars(self._before, after)
+
+
+def _summary(changes: Changes) -> str:
+    counts = {"added": changes.added, "set aside": changes.set_aside, "changed": changes.changed}
+    counts |= {"restricted": changes.restricted, "erased": changes.erased}
+    return ", ".join(f"{len(ids):,} {kind}" for kind, ids in counts.items() if ids) or "no subject changed"

@@ -1,0 +1,63 @@
+"""Letting someone in by hand, with or without the site's server."""
+
+from enrollment_db.access.permissions import Permission
+from enrollment_db.access.session import Session
+from enrollment_db.audit import chain
+from enrollment_db.records import Admission, Status
+from enrollment_db.settings.values import read_settings
+from enrollment_db.store import Transaction
+from enrollment_db.store.entries import Facts
+from enrollment_db.subjects.lookup import find_subject, subject_if_enrolled, unknown_id_detail
+from enrollment_db.support import clock, text
+
+
+def admit(session: Session, tx: Transaction, subject_id: str | None, reason: str) -> Admission:
+    """The entry's `reason` says what barred the subject, if anything did."""
+    subject = find_subject(tx, subject_id) if subject_id and not tx.offline else None
+    bar = str(subject.status) if subject and subject.status != Status.ACTIVE else None
+    at_checkpoint = read_settings(tx).checkpoint_mode
+    if at_checkpoint:
+        session.require(Permission.ADMIT_AT_CHECKPOINT, tx)
+    if subject and bar and (refusal := session.refusal(tx, Permission.ADMIT_BARRED)):
+        raise type(refusal)(f"{subject.id} is {bar}. {refusal}")
+    notes = ["in checkpoint mode" * at_checkpoint, session.approval(tx) if bar or at_checkpoint else ""]
+    entry = chain.record(
+        tx,
+        "admit",
+        subject.pseudonym if subject else None,
+        outcome="manual_admission",
+        reason=bar,
+        detail="; ".join(filter(None, [reason, *notes])),
+        subject_id=subject.id if subject else text.identifier(subject_id) if subject_id else None,
+    )
+    return Admission(entry, waiting=tx.offline)
+
+
+def deliver_waiting(session: Session) -> None:
+    """Move the entries made without the server to the trail. Their receipts keep them from doubling."""
+    with session.store.local() as local:
+        waiting = local.group(chain.OUTBOX)
+    if not waiting:
+        return
+    with session.write(Permission.LOOK) as tx:
+        known = tx.entries.known_receipts(waiting.keys())
+        new = [
+            _resolved(tx, Facts(*facts), detail, subject_id)
+            for receipt, (facts, detail, subject_id) in waiting.items()
+            if receipt not in known
+        ]
+        chain.append(tx, sorted(new, key=lambda entry: entry[0].time))
+        for receipt in waiting:
+            tx.put(chain.OUTBOX + receipt, None)
+
+
+def _resolved(tx: Transaction, facts: Facts, detail: str, subject_id: str | None) -> tuple[Facts, str]:
+    """The station's clock says only how long ago it was."""
+    facts = facts._replace(time=tx.now - max(0.0, clock.now() - facts.time))
+    subject = subject_if_enrolled(tx, subject_id) if subject_id else None
+    if subject:
+        bar = None if subject.status == Status.ACTIVE else str(subject.status)
+        facts = facts._replace(pseudonym=subject.pseudonym, reason=bar)
+    elif subject_id:
+        facts, detail = facts._replace(reason="unknown_subject"), unknown_id_detail(tx, subject_id, detail)
+    return facts, f"{detail}; made without the server"

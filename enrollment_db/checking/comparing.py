@@ -1,0 +1,137 @@
+"""What one probe shows against a subject or the gallery, before anything is counted or recorded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import engine
+from enrollment_db.gallery.gallery import Gallery
+from enrollment_db.gallery.replays import Likeness, Reference, lacking
+from enrollment_db.records import OTHER_SIDE, Capture, Check, Decision
+from enrollment_db.store import Store, Transaction
+
+RUNNERS_UP = 32
+"""Captures among which a failed search looks for an active subject's score."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    threshold: float
+    frames: int
+    """How many the attempt may compare."""
+    minds_passed: bool = False
+    """Whether a photograph that has passed before is a replay, as an enrolled one always is."""
+
+
+@dataclass(frozen=True)
+class ComparedProbe:
+    """A check so far, and what it rests on."""
+
+    check: Check
+    analysis: engine.Analysis | None = None
+    likeness: Likeness | None = None
+    """Of a probe that matches."""
+    last_turn: int = 0
+    """Of the passed photographs that it has been compared with."""
+
+
+def against_subject(
+    analysis: engine.Analysis, references: list[Reference], store: Store, terms: Terms
+) -> ComparedProbe:
+    enrolled = sum(not each.capture.set_aside for each in references)
+    compared = _against(analysis, references, store, terms, chances=enrolled * terms.frames)
+    sides = {each.capture.side for each in references if not each.capture.set_aside}
+    if compared.check.decision == Decision.NO_MATCH and sides == {OTHER_SIDE.get(analysis.side)}:
+        message = f"This is a {analysis.side} eye, and only the {sides.pop()} eye is enrolled. Try that eye."
+        return replace(compared, check=replace(compared.check, reason="side_not_enrolled", message=message))
+    return compared
+
+
+def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, terms: Terms) -> ComparedProbe:
+    view = gallery.view()
+    size = max(view.size, 1)
+    passing = engine.passing_score(terms.threshold, terms.frames, size)
+    found = gallery.search(
+        view, analysis.template, passing, start=0 if analysis.quality.is_retina else view.size
+    )
+    with store.read() as tx:
+        passed = tx.captures.with_ids(
+            [capture for capture, score in found.scores.items() if score >= passing]
+        )
+        owners = {capture.pseudonym for capture in passed}
+        references = (
+            gallery.references(tx.captures.of_subject(*owners, set_aside_too=True))
+            if len(owners) == 1
+            else []
+        )
+        score = 0.0 if references else _best_active_score(tx, found.scores)
+    if references:
+        compared = _against(analysis, references, store, terms, chances=terms.frames, gallery=size)
+        if compared.check.decision == Decision.MATCH:
+            return compared
+    verdict = engine.decide(
+        [engine.Comparison(score)],
+        analysis.quality,
+        threshold=terms.threshold,
+        chances=terms.frames,
+        gallery=size,
+    )
+    return ComparedProbe(_naming_nobody(_check(verdict), passed, found.conclusive), analysis)
+
+
+def _against(
+    analysis: engine.Analysis, references: list[Reference], store: Store, terms: Terms, **odds: int
+) -> ComparedProbe:
+    """A capture that is set aside matches nothing, but still knows the photographs used against it."""
+    probe = engine.Probe(analysis.template)
+    comparisons = {each: probe.compare(each.template) for each in references}
+    enrolled = {
+        each.capture.id: comparison for each, comparison in comparisons.items() if not each.capture.set_aside
+    }
+    verdict = engine.decide(list(enrolled.values()), analysis.quality, threshold=terms.threshold, **odds)
+    check = replace(
+        _check(verdict), capture_id=max(enrolled, key=lambda each: enrolled[each].score, default=None)
+    )
+    if check.decision != Decision.MATCH:
+        return ComparedProbe(check, analysis)
+    same_eye = min(engine.passing_score(), verdict.score)
+    likeness = Likeness.of(
+        analysis, {each: found for each, found in comparisons.items() if found.score >= same_eye}
+    )
+    with store.read() as tx:
+        marks = tx.used.of_subject(references[0].capture.pseudonym, passed=terms.minds_passed)
+    replay = likeness.is_among(
+        [*marks, *lacking((mark for each in references for mark in each.marks), marks)]
+    )
+    return ComparedProbe(replace(check, replay=replay), analysis, likeness, marks[-1].turn if marks else 0)
+
+
+def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
+    """A score against a barred subject would let an impostor go on improving a forgery."""
+    captures = tx.captures.with_ids(sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:])
+    active = tx.subjects.active_among({capture.pseudonym for capture in captures})
+    return max((scores[capture.id] for capture in captures if capture.pseudonym in active), default=0.0)
+
+
+def _naming_nobody(check: Check, passed: list[Capture], conclusive: bool) -> Check:
+    if len({capture.pseudonym for capture in passed}) > 1:
+        message = "This eye matches more than one subject, so nobody is named. Check with an id."
+        return replace(check, decision=Decision.NO_MATCH, reason="ambiguous", message=message, pose=None)
+    if check.decision == Decision.RETAKE:
+        return check
+    if not conclusive:
+        message = "The optic disc is not in view. Take it again with the disc in view, or check with an id."
+        return replace(check, decision=Decision.RETAKE, reason="no_disc", message=message, pose=None)
+    message = "This eye matches nobody who is enrolled."
+    return replace(check, decision=Decision.NO_MATCH, reason="different_eye", message=message, pose=None)
+
+
+def _check(verdict: engine.Verdict) -> Check:
+    return Check(
+        Decision(verdict.outcome),
+        score=float(verdict.score),
+        fmr=float(verdict.fmr),
+        reason=verdict.reason and str(verdict.reason),
+        message=verdict.message,
+        pose=verdict.pose,
+    )

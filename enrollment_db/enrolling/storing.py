@@ -1,0 +1,95 @@
+"""What an enrollment writes, once its captures have been judged."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass
+from datetime import date
+
+import engine
+from engine.capture.photograph import Side
+from enrollment_db.audit.chain import record
+from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.enrolling.eyes import ALREADY_ENROLLED, Member, Refusal
+from enrollment_db.store import Transaction
+from enrollment_db.store.captures import CaptureRow, Extracted
+from enrollment_db.store.restrictions import Bars
+from enrollment_db.store.used import Mark
+from enrollment_db.subjects.lookup import set_aside_as, subject_if_enrolled, unknown_id_detail
+from enrollment_db.subjects.subjects import set_end_date
+from enrollment_db.support import text
+
+
+@dataclass(frozen=True)
+class Request:
+    subject_id: str
+    name: str = ""
+    consent: str = ""
+    new_eye: bool = False
+    end_date: date | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A capture with the slow work done, so that the write is short."""
+
+    analysis: engine.Analysis
+    side: Side
+    image: bytes
+    made: Extracted
+    marks: list[Mark]
+    screening: Screening
+
+
+def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candidate, Member]]) -> None:
+    if subject := subject_if_enrolled(tx, request.subject_id):
+        pseudonym = subject.pseudonym
+        tx.subjects.seen(subject)
+        if request.name and not subject.name:
+            tx.subjects.rename(pseudonym, subject.id, request.name)
+            record(tx, "rename", pseudonym, detail=f"{subject.id} () → {subject.id} ({request.name})")
+    else:
+        pseudonym = _add_subject(tx, request)
+    tx.subjects.add_consent(pseudonym, request.consent, tx.operator)
+    for candidate, member in accepted:
+        quality, uid = int(candidate.analysis.quality.score), secrets.token_hex(8)
+        row = CaptureRow(
+            tx.new_capture_id(), uid, pseudonym, 1, member.eye, member.side, quality, tx.calendar
+        )
+        tx.captures.add(row, candidate.image, candidate.made)
+        tx.used.add(pseudonym, (mark._replace(capture=uid) for mark in candidate.marks))
+        tx.captures.set_side(pseudonym, member.eye, member.side)
+        record(tx, "enroll", pseudonym, detail=f"{member.side} eye, quality {quality}")
+    tighten_end_date(tx, request)
+
+
+def tighten_end_date(tx: Transaction, request: Request) -> None:
+    """An import sets an end date or makes it earlier. Running an old list again never lets anyone back in."""
+    subject = request.end_date and subject_if_enrolled(tx, request.subject_id)
+    if subject and request.end_date and request.end_date < (subject.end_date or date.max):
+        set_end_date(tx, subject.pseudonym, request.end_date)
+
+
+def record_refusal(tx: Transaction, request: Request, refusal: Refusal) -> None:
+    """A duplicate goes into the history of the subject whose eye it is, with the id that was offered."""
+    if refusal != ALREADY_ENROLLED:
+        subject = subject_if_enrolled(tx, refusal.duplicate_of or request.subject_id)
+        is_other = request.subject_id and (refusal.duplicate_of or not subject)
+        detail = unknown_id_detail(tx, request.subject_id) if is_other else ""
+        record(
+            tx,
+            "enroll",
+            subject.pseudonym if subject else None,
+            outcome="refused",
+            reason=refusal.reason,
+            detail=detail,
+        )
+
+
+def _add_subject(tx: Transaction, request: Request) -> str:
+    """Enrolling again someone whom a restore has set aside lifts none of their restrictions."""
+    namesakes = [each.pseudonym for each in set_aside_as(tx, request.subject_id)]
+    pseudonym = tx.subjects.add(text.visible(request.subject_id), request.name)
+    if namesakes:
+        tx.restrictions.set_bars(pseudonym, Bars.strictest(tx.restrictions.bars(namesakes).values()))
+    return pseudonym

@@ -1,0 +1,1 @@
+"""The enrolled captures as the engine needs them."""

@@ -1,0 +1,1 @@
+"""The back end of a site: a PostgreSQL database that its stations share."""

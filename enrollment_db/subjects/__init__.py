@@ -1,0 +1,1 @@
+"""Finding, changing, exporting and erasing subjects."""

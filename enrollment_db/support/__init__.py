@@ -1,0 +1,1 @@
+"""Time, text, files, passphrases and lock-out: what every other folder builds on."""

@@ -1,0 +1,49 @@
+"""Asking the Registry about a chosen photograph or the live source. These run in the background."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from engine.capture.sources import Frame, Source, now
+from enrollment_db import Check, Decision, Registry
+from gui.capture.shot import Shot
+from gui.station import Station
+
+if TYPE_CHECKING:
+    from engine import Analysis
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What the Check screen shows: a check, with its photograph."""
+
+    check: Check | None = None
+    """None when the card shows an error or a manual admission."""
+    probe: Shot | None = None
+    given: float = field(default_factory=now)
+
+
+def check_photograph(registry: Registry, subject: str | None, shot: Shot) -> Shown:
+    if subject is None:
+        return Shown(registry.checks.identify(shot.analysis, source=shot.name), shot)
+    return Shown(registry.checks.verify(subject, shot.analysis, source=shot.name), shot)
+
+
+def check_source(station: Station, subject: str | None, source: Source, stop: threading.Event) -> Shown:
+    """One attempt, shown as it goes. Its probe is the frame that matched, or else the clearest."""
+    last: tuple[Frame, Analysis] | None = None
+    clearest = last
+
+    def show(frame: Frame, analysis: Analysis) -> None:
+        nonlocal last, clearest
+        last = frame, analysis
+        clearest = max(last, clearest or last, key=lambda seen: seen[1].quality.score)
+        if source.continuous:
+            station.feed.report(frame, analysis)
+
+    with station.feed.lent():
+        check = station.registry.checks.watch(subject, source, stop=stop, on_frame=show)
+    probe = last if check and check.decision is Decision.MATCH else clearest
+    return Shown(check, Shot.of_frame(*probe) if probe else None)
