@@ -85,9 +85,11 @@ class Imprint:
     def _is_later_frame(self, used: NDArray[Any], to_ours: Doubles, offset: float) -> bool:
         """A camera on a still eye gives the same picture, in the same place, with new grain as strong."""
         frames = used["frame"], places.to_photograph(self._field)
-        if offset > DRIFT and places.movement(np.eye(2, 3), *frames) < SAME_FIELD:
+        moved = places.movement(to_ours, *frames)
+        # A copy that is turned about its middle moves far, and its rim does not.
+        if offset > DRIFT * max(1, moved) and places.movement(np.eye(2, 3), *frames) < SAME_FIELD:
             allowed = DRIFTING_GRAIN
-        elif places.movement(to_ours, *frames) < STILL:
+        elif moved < STILL:
             allowed = STEADY_GRAIN
         else:
             return False
