@@ -65,7 +65,7 @@ def _confirm(
     parent: QWidget, station: Station, action: str, work: Callable[[], object], news: str, changes: Changes
 ) -> None:
     form = Form(
-        parent, f"{action}?", "Erasures, suspensions, end dates and the audit trail stay as they are."
+        parent, f"{action}?", "No erasure, suspension, end date or audit entry is lost."
     )
     form.add(card(*map(paragraph, changes.sentences()), gap=8))
     form.ask(

@@ -33,13 +33,17 @@ class Sequence(RuleBasedStateMachine):
         self.backups, self.erasures = [], 0
 
     def teardown(self):
+        """Whatever the sequence was, no backup may undo it."""
+        for which in range(len(self.backups)):
+            self.restore(which, regrets=False)
+            self.exactly_those_match_who_may()
         self.registry.close()
 
     def roster(self):
         subjects = self.registry.subjects
         return {capture.uid: capture for each in subjects.search() for capture in subjects.captures(each.id)}
 
-    @initialize(first=st.lists(eyes, unique=True))
+    @initialize(first=st.permutations(list(OWNERS)))
     def begin(self, first):
         self.back_up()
         for eye in first:
