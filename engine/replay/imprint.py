@@ -37,9 +37,9 @@ SAME_GRAIN = 0.18
 """The share of signs that differ. The retina's own texture brings real captures down to about 0.25."""
 STILL = 12
 """Working pixels by which an eye can move before its lighting alone shows a new frame."""
-STEADY_GRAIN = (0.04, 0.04, 0.07)
+STEADY_GRAIN = (0.05, 0.05, 0.08)
 """How far each of the grain's strengths strays between the frames of one camera."""
-DRIFT, DRIFTING_GRAIN = 0.15, (0.08, 0.04, 0.1)
+DRIFT, DRIFTING_GRAIN = 0.15, (0.09, 0.06, 0.12)
 """A retina that has moved this many working pixels under a fixed rim is seldom a copy's: allow more."""
 BY_LIGHTING, BY_FIELD = 2, 1
 """How many of the nearest used photographs, by each measure, get the close look."""

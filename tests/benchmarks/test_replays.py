@@ -12,6 +12,7 @@ import numpy as np
 from engine import Probe, decide, read_imprint
 from engine.capture.files import read_photograph
 from engine.lab.synthetic import Conditions
+from engine.lab.synthetic.optics import add_noise
 from engine.lab.training.photographs import is_held_out
 from engine.tables import read_table
 from tests.benchmarks.timing import median_ms
@@ -85,9 +86,21 @@ def test_real_photographs(real_data, figure):
         figure(f"Real captures refused: {group}, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
 
 
+def test_a_real_eye_held_perfectly_still(real_data, figure):
+    """Each photograph stands for the eye, and two frames of it differ only in a camera's noise."""
+    random = np.random.default_rng(7)
+    for name in SETS:
+        found = []
+        for rows in eyes_of(real_data / "identity" / name)[:20]:
+            scene, deviation = read_photograph(rows[0].path("file")).pixels, random.uniform(2, 5)
+            first, second = (analyze(add_noise(scene, deviation, random)) for _ in range(2))
+            found += answers(second, first, [first])
+        figure(f"Still frames refused: {name}, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
+
+
 def test_a_live_synthetic_eye(figure):
     random, found = np.random.default_rng(8), []
-    for seed in range(11, 31):
+    for seed in range(31, 51):
         conditions, goal, before = Conditions.random(random), Conditions.random(random), None
         for _ in range(30):
             conditions = conditions.toward(goal, 0.06)
