@@ -59,8 +59,12 @@ class Imprint:
         fine = (self._strengths, grain.signs(field), grain.spots_in_view(field))
         return np.array((VERSION, self._place, *coarse, *fine), RECORD).tobytes()
 
-    def is_among(self, stored: Iterable[bytes]) -> bool:
-        """Whether this is a copy of any of the photographs whose imprints are kept under the same capture."""
+    def is_among(self, stored: Iterable[bytes], *, frame: bool = True) -> bool:
+        """Whether this is a copy of any of the photographs whose imprints are kept under the same capture.
+
+        A `frame` of a camera or a video may look just like the one before, if the eye is still. A shot
+        may not.
+        """
         used = np.frombuffer(b"".join(each for each in stored if _is_current(each)), RECORD)
         if not len(used):
             return False
@@ -70,9 +74,9 @@ class Imprint:
         if len(used) > BY_FIELD:
             likenesses = self._lighting.likenesses(used["lighting"][..., 0].astype(np.float32), maps)
             nearest.update(np.argsort(-likenesses)[:BY_LIGHTING])
-        return any(self._is_copy(used[i], maps[i], offsets[i]) for i in nearest)
+        return any(self._is_copy(used[i], maps[i], offsets[i], frame) for i in nearest)
 
-    def _is_copy(self, used: NDArray[Any], to_ours: Doubles, offset: float) -> bool:
+    def _is_copy(self, used: NDArray[Any], to_ours: Doubles, offset: float, frame: bool) -> bool:
         if grain.differing(self._field, to_ours, used["signs"], used["in_view"]) < SAME_GRAIN:
             return True
         cells = used["lighting"].astype(np.float32), self._lighting.cells(to_ours)
@@ -80,7 +84,7 @@ class Imprint:
         alike = unexplained(*cells) < SAME_LIGHTING or (
             offset < SAME_FIELD and unexplained(*cells, sloped=True) < SAME_LIGHTING
         )
-        return alike and not self._is_later_frame(used, to_ours, offset)
+        return alike and not (frame and self._is_later_frame(used, to_ours, offset))
 
     def _is_later_frame(self, used: NDArray[Any], to_ours: Doubles, offset: float) -> bool:
         """A camera on a still eye gives the same picture, in the same place, with new grain as strong."""
@@ -128,7 +132,7 @@ def is_copy(probe: Analysis, reference: Analysis, alignment: Alignment | None) -
     """Whether two files hold one photograph, given the alignment that their comparison found, if any."""
     if alignment is None:
         return is_replay(probe.fingerprint, reference.fingerprint)
-    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()])
+    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()], frame=False)
 
 
 def _is_current(imprint: bytes) -> bool:

@@ -59,7 +59,7 @@ class Lighting:
         views = _FROM_WORKING[:, :2] @ maps
         views[..., 2] += _FROM_WORKING[:, 2]
         centers = mapped(views, _CENTERS).astype(np.float32)
-        ours = cv2.remap(means, centers, np.empty(0), cv2.INTER_LINEAR, borderValue=_OUTSIDE)
+        ours = cv2.remap(means, centers[..., 0], centers[..., 1], cv2.INTER_LINEAR, borderValue=_OUTSIDE)
         shared = np.isfinite(ours + lumas)
         count = np.maximum(shared.sum(axis=1), 1)
         a, b = np.where(shared, ours, 0), np.where(shared, lumas, 0)

@@ -50,10 +50,10 @@ def imprint(probe, enrolled):
     return read_imprint(probe, comparison.alignment) if decide([comparison]).outcome == "match" else None
 
 
-def answers(probe, used, enrolled):
+def answers(probe, used, enrolled, frame=False):
     """Whether the probe is taken for a copy of `used`, under each enrolled capture that both match."""
     pairs = [(imprint(probe, each), imprint(used, each)) for each in enrolled]
-    return [new.is_among([old.to_bytes()]) for new, old in pairs if new and old]
+    return [new.is_among([old.to_bytes()], frame=frame) for new, old in pairs if new and old]
 
 
 def eyes_of(folder):
@@ -76,7 +76,12 @@ def test_real_photographs(real_data, figure):
                 for group in (part, name):
                     mistaken[group] += answers(probe, used, [used, *third])
             for change in (copies.combined, random.choice(SINGLE)):
-                found = answers(analyze(change(pixels[0], random)), analyses[0], analyses[:2])
+                found = answers(
+                    analyze(change(pixels[0], random)),
+                    analyses[0],
+                    analyses[:2],
+                    frame=change is copies.filmed,
+                )
                 for group in (part, change.__name__) if change in ASKED else (change.__name__,):
                     caught[group] += found
     for group, found in sorted(caught.items()):
@@ -94,7 +99,7 @@ def test_a_real_eye_held_perfectly_still(real_data, figure):
         for rows in eyes_of(real_data / "identity" / name)[:20]:
             scene, deviation = read_photograph(rows[0].path("file")).pixels, random.uniform(2, 5)
             first, second = (analyze(add_noise(scene, deviation, random)) for _ in range(2))
-            found += answers(second, first, [first])
+            found += answers(second, first, [first], frame=True)
         figure(f"Still frames refused: {name}, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
 
 
@@ -105,7 +110,7 @@ def test_a_live_synthetic_eye(figure):
         for _ in range(30):
             conditions = conditions.toward(goal, 0.06)
             frame = analyze(eye(seed).photograph(conditions, 640))
-            found += answers(frame, before, [capture(seed)]) if before else []
+            found += answers(frame, before, [capture(seed)], frame=True) if before else []
             before = frame
     figure(f"Consecutive frames refused, of {len(found)}", 100 * np.mean(found), "%", at_most=1)
 

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from itertools import pairwise
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,7 +13,6 @@ from tests.engine import copies
 from tests.engine.views import analyze, capture, eye, resaved, verdict
 
 ENROLLED, OTHER, USED = 0, 1, 2
-UNMIRRORED = tuple(change for change in copies.CHANGES if change is not copies.mirrored)
 
 
 def aligned(probe, reference):
@@ -44,9 +42,9 @@ def gray(pixels, random):
 @pytest.mark.parametrize(
     "changes",
     [
-        *((change,) for change in (*UNMIRRORED, copies.noisy, copies.shaded, gray)),
+        *((change,) for change in (*copies.CHANGES, copies.noisy, copies.shaded, gray)),
         (copies.sloped, copies.turned, copies.filmed),
-        UNMIRRORED,
+        copies.CHANGES,
     ],
     ids=lambda changes: " ".join(change.__name__ for change in changes),
 )
@@ -54,14 +52,6 @@ def test_a_disguised_copy_of_an_enrolled_or_a_used_photograph_is_caught(changes)
     copy = copy_of(USED, *changes)
     assert is_copy(copy, capture(1, USED), aligned(copy, capture(1, USED)))
     assert imprint(copy, capture(1, ENROLLED)).is_among([used_imprint()])
-
-
-def test_a_mirrored_copy_is_caught():
-    copy = copy_of(USED, copies.resaved)
-    alignment = aligned(copy, capture(1, ENROLLED))
-    field = replace(copy.field, image=cv2.flip(copy.field.image, 1), mask=cv2.flip(copy.field.mask, 1))
-    mirroring = SimpleNamespace(apply=lambda points: alignment.apply(points) * (-1, 1) + (511, 0))
-    assert read_imprint(replace(copy, field=field), mirroring).is_among([used_imprint()])
 
 
 def test_among_many_captures_only_a_copy_is_caught():
@@ -81,7 +71,12 @@ def test_among_many_captures_only_a_copy_is_caught():
 def test_the_frames_of_a_still_eye_are_no_copies(quality):
     frames = [eye(1).photograph(Conditions(gaze_x=gaze), 768) for gaze in (0, 1e-9, 0.002, 0.01, 0.07)]
     for first, second in pairwise(analyze(resaved(each, quality) if quality else each) for each in frames):
-        assert not is_copy(second, first, aligned(second, first))
+        assert not imprint(second, first).is_among([read_imprint(first).to_bytes()], frame=True)
+
+
+def test_a_shot_that_looks_just_like_a_used_one_is_a_copy_whatever_its_grain():
+    first, second = (analyze(eye(1).photograph(Conditions(gaze_x=gaze), 768)) for gaze in (0, 1e-9))
+    assert is_copy(second, first, aligned(second, first))
 
 
 def test_captures_that_compression_has_left_without_grain_are_no_copies():
