@@ -27,7 +27,9 @@ def compare(
         output.finish([output.Exit.ERROR])
     comparison = engine.Probe(probe.template).compare(reference.template)
     verdict = engine.decide([comparison], probe.quality, reference.quality)
-    replay = engine.is_replay(probe.fingerprint, reference.fingerprint)
+    replay = engine.is_copy(probe, reference, comparison.alignment if verdict.pose else None)
+    faults = (f"{(a, b)[i]}: {(probe, reference)[i].quality.message}" for i in verdict.poor)
+    message = " ".join(faults) or verdict.message
     record = {
         "decision": verdict.outcome,
         **names,
@@ -37,10 +39,11 @@ def compare(
         "pose": verdict.pose,
         "replay": replay,
         "reason": verdict.reason,
-        "message": verdict.message,
+        "message": message,
+        "poor": [("source", "reference")[i] for i in verdict.poor],
         "quality": probe.quality.score,
         "reference_quality": reference.quality.score,
     }
-    headline = f"{verdict.outcome.replace('_', ' ').upper()}, score {verdict.score:.1f}. {verdict.message}"
+    headline = f"{verdict.outcome.replace('_', ' ').upper()}, score {verdict.score:.1f}. {message}"
     output.result(record, [headline, REPLAY_NOTE] if replay else headline)
     output.finish([output.exit_code(verdict.outcome)])

@@ -89,7 +89,7 @@ def _take_photographs(eyes: dict[str, SyntheticEye], folder: Path) -> dict[str, 
     shots: list[tuple[str, SyntheticEye, int | Conditions]] = [
         *((label, eye, 0) for label, eye in eyes.items()),
         *((f"{label}-later", eye, 1) for label, eye in eyes.items()),
-        ("synthetic-04-dark", eyes["synthetic-04"], Conditions(exposure=0.04, noise=2, blur=0.006)),
+        ("synthetic-04-dark", eyes["synthetic-04"], Conditions(exposure=0.015, noise=3, blur=0.012)),
     ]
     return dict(in_order(take, shots))
 

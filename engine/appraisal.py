@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from engine.disc.locate import Overview
-from engine.field.flattening import Flattened
 from engine.quality import Cause, Quality
+from engine.survey import Survey
 from engine.tracing.graph import Trace
 
-CLEAR = 0.85
+CLEAR = 0.8
 """The strength above which a traced point is surely a vessel."""
 SCORES = ((0, 420, 540, 1500, 2800), (0, 30, 40, 70, 100))
 """From pixels of clear vessel to the score."""
@@ -17,53 +17,48 @@ SEVERE = 2.0
 """A fault beyond this severity lowers the score, besides hiding vessels."""
 GOOD = 60
 """From this score on, nothing needs putting right."""
-LEAST_RETINA, PERHAPS_RETINA = -1.0, -3.5
-"""The locator's log odds."""
-WEB_LENGTH, WEB_GRAIN = 2200, 0.2
-"""This much clear vessel, running every way, settles the locator's doubt about a view of the macula alone."""
-LEAST_LENGTH_WITHOUT_DISC = 200
-"""With no disc and less clear vessel than this, nothing shows that the picture is a retina."""
-MOST_CONTRAST, MOST_CONTRAST_WITHOUT_DISC = 0.2, 0.075
-"""No retina's detail is this strong against its brightness. Print and most scenes are stronger."""
+LEAST_RETINA, LEAST_RETINA_WITHOUT_DISC = -1.0, 1.5
+"""The locator's log odds, with a sure disc and without. Fur, stone and stained tissue come near zero."""
+PERHAPS_RETINA = -3.5
+"""Down to these log odds, a round field that shows nothing may be a retina out of focus."""
+EMPTY = 100
+"""Pixels of clear vessel below which a picture shows nothing."""
 
 
 @dataclass(frozen=True)
 class Measurements:
     clear_length: float
     """Working pixels of vessel that were traced with confidence."""
-    grain: float
-    """How far the traces keep to one direction or two at right angles, as in print, from 0 to 1."""
     retina: float
     """The locator's log odds that this is a retina."""
-    has_disc: bool
+    sure_disc: bool
+    has_rim: bool
     area: float
-    """The share of a round field that the photograph fills."""
+    """The share of a round field that the photograph fills, before any shrinking."""
     brightness: float
     """The median gray level."""
     shadow: float
     glare: float
     """Shares of the field that are far darker, and far brighter, than the rest."""
-    contrast: float
-    """The mean local contrast, as a share of the gray level."""
 
 
-def measure(flattened: Flattened, trace: Trace, overview: Overview) -> Measurements:
+def measure(seen: Survey, trace: Trace) -> Measurements:
+    flattened, overview = seen.flattened, seen.overview
     inside = flattened.coverage > 0.5
-    if not inside.any():
-        return Measurements(0, 0, overview.retina, False, 0, 0, 0, 0, 0)
-    lighting = np.sort(flattened.lighting[inside])
-    turns = np.exp(2j * trace.directions[::8])
+    lighting = np.sort(flattened.lighting[inside]) if inside.any() else np.zeros(1)
     brightness = float(lighting[len(lighting) // 2])
+    close_up = seen.shrinkage > 1  # the disc is then most of the picture, and neither glare nor shadow
     return Measurements(
         clear_length=2.0 * int(np.count_nonzero(trace.strengths > CLEAR)),
-        grain=float(max(abs(turns.sum()), abs((turns * turns).sum()))) / max(len(turns), 1),
         retina=overview.retina,
-        has_disc=overview.disc is not None,
-        area=len(lighting) / (inside.size * np.pi / 4),
+        sure_disc=overview.landmarks.sure,
+        has_rim=bool(cv2.contourArea(seen.field.outline) < 0.92 * np.ptp(seen.field.outline, axis=0).prod()),
+        area=float(inside.mean()) / (np.pi / 4) * seen.shrinkage**2,
         brightness=brightness,
-        shadow=float(lighting.searchsorted(0.45 * lighting[len(lighting) * 3 // 4])) / len(lighting),
-        glare=1 - float(lighting.searchsorted(1.4 * brightness + 25)) / len(lighting),
-        contrast=float(flattened.contrast[inside].mean()) / (brightness + 10),
+        shadow=0
+        if close_up
+        else float(lighting.searchsorted(0.45 * lighting[len(lighting) * 3 // 4])) / len(lighting),
+        glare=0 if close_up else 1 - float(lighting.searchsorted(1.4 * brightness + 25)) / len(lighting),
     )
 
 
@@ -77,16 +72,23 @@ def judge(measured: Measurements) -> Quality:
     causes = sorted((cause for cause in severities if severities[cause] >= 1), key=lambda c: -severities[c])
     # Vessels that are missing from a well-lit field were lost to focus, motion or a cloudy lens.
     causes = causes or [Cause.BLURRED]
-    worst = max(severities.values())
-    harsh = measured.contrast > (MOST_CONTRAST if measured.has_disc else MOST_CONTRAST_WITHOUT_DISC)
-    empty = not measured.has_disc and measured.clear_length < LEAST_LENGTH_WITHOUT_DISC
-    webbed = measured.clear_length > WEB_LENGTH and measured.grain < WEB_GRAIN
-    if harsh or empty or measured.retina < (PERHAPS_RETINA if webbed else LEAST_RETINA):
+    if not _is_retina(measured):
         # A retina that is spoiled past recognition is better served by advice on what spoiled it.
-        shown = [cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE]
-        if not shown and not harsh and measured.retina > PERHAPS_RETINA and (empty or worst > SEVERE):
-            shown = causes[:1]
-        return Quality(0, (*shown, Cause.NOT_A_RETINA))
-    spared = min(1.0, SEVERE / worst)
+        return Quality(
+            0,
+            (
+                *(cause for cause in (Cause.DARK, Cause.OVEREXPOSED) if severities[cause] > SEVERE),
+                Cause.NOT_A_RETINA,
+            ),
+        )
+    spared = min(1.0, SEVERE / max(severities.values()))
     score = round(spared * float(np.interp(measured.clear_length, *SCORES)))
     return Quality(score, tuple(causes) if score < GOOD else ())
+
+
+def _is_retina(measured: Measurements) -> bool:
+    if measured.sure_disc:
+        return measured.retina > LEAST_RETINA
+    if measured.clear_length < EMPTY:
+        return measured.has_rim and measured.retina > PERHAPS_RETINA
+    return measured.retina > LEAST_RETINA_WITHOUT_DISC

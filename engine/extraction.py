@@ -1,34 +1,27 @@
 """From a photograph to everything that is known about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import cv2
-import numpy as np
 
 from engine.appraisal import judge, measure
 from engine.arrays import Bytes
 from engine.capture.files import read_photograph
 from engine.capture.photograph import Photograph, Side
-from engine.disc.locate import locate_disc
 from engine.disc.outline import outline_disc
 from engine.disc.shape import Disc
-from engine.field.finding import find_field
-from engine.field.flattening import flatten
+from engine.field.finding import find_fields
 from engine.field.geometry import Field
-from engine.field.vessels import vessel_image
+from engine.matching.comparison import Probe
+from engine.matching.decision import Outcome, decide
 from engine.matching.replay import fingerprint
 from engine.matching.template import BLANK, Template, make_template
-from engine.quality import Quality
+from engine.quality import Cause, Quality
+from engine.survey import survey_field
 from engine.tracing.graph import Trace
 from engine.tracing.tracer import trace_vessels
 
 MOST_ENLARGED = 1.25
 """A field that would be enlarged more than this from a reduced decoding is decoded again in full."""
-
-cv2.setNumThreads(1)  # photographs are spread over the cores, not the steps of one
-# Once glibc has freed a block this large, it reuses smaller ones and stops mapping fresh pages for them.
-np.empty(30 << 20, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,44 +33,63 @@ class Analysis:
     field: Field
     vessel_image: Bytes
     disc: Disc | None
+    """None unless it is sure."""
     trace: Trace
     side: Side
     quality: Quality
     template: Template
     fingerprint: bytes
+    frame: int = 0
+    """Which of the file's frames or pages this is, from 0."""
 
 
-def extract(photograph: Photograph) -> Analysis:
-    """Analyze any pixels. What is not a retina gets a template that matches nothing."""
-    return _analyze(photograph, find_field(photograph))
+def extract(photograph: Photograph, *, known_retina: bool = False) -> Analysis:
+    """Analyze any pixels. What is not a retina gets a template that matches nothing.
+
+    `known_retina` is for a picture that has been accepted before: it always gets its template.
+    """
+    return _best_view(photograph, find_fields(photograph), known_retina)
 
 
 def extract_file(path: Path) -> Analysis:
     """Raises ImageError if the file cannot be read."""
     photograph = read_photograph(path)
-    field = find_field(photograph)
-    if photograph.reduction > max(1, MOST_ENLARGED * field.scale):
+    fields = find_fields(photograph)
+    if photograph.reduction > max(1, MOST_ENLARGED * min(fields[-1].scales)):
         return extract(read_photograph(path, full_size=True))
-    return _analyze(photograph, field)
+    return _best_view(photograph, fields, known_retina=False)
 
 
-def _analyze(photograph: Photograph, field: Field) -> Analysis:
-    flattened = flatten(field.image, field.mask)
-    vessels = vessel_image(field, flattened)
-    overview = locate_disc(field, vessels)
-    disc = outline_disc(field, vessels, overview.disc) if overview.disc else None
+def _analyze(photograph: Photograph, field: Field, known_retina: bool) -> Analysis:
+    seen = survey_field(field)
+    field, vessels, landmarks = seen.field, seen.vessels, seen.overview.landmarks
+    guess = landmarks.disc if landmarks.sure else None
+    disc = outline_disc(seen.dark_vessels, vessels, guess) if guess else None
     trace = trace_vessels(vessels, edges=[field.outline, disc.outline] if disc else [field.outline])
-    quality = judge(measure(flattened, trace, overview))
-    template = make_template(trace, disc.circle if disc else None, field.mask) if quality.is_retina else BLANK
-    side = overview.side if photograph.side is Side.UNKNOWN else photograph.side
+    quality = judge(measure(seen, trace))
+    landmarks = replace(landmarks, disc=disc.circle) if disc else landmarks
+    template = make_template(trace, landmarks, field.mask) if quality.is_retina or known_retina else BLANK
+    side = landmarks.side if photograph.side is Side.UNKNOWN else photograph.side
     return Analysis(
-        photograph.size,
-        field,
-        vessels,
-        disc,
-        trace,
-        side,
-        quality,
-        template,
-        fingerprint(flattened),
+        photograph.size, field, vessels, disc, trace, side, quality, template, fingerprint(seen.flattened)
     )
+
+
+def _best_view(photograph: Photograph, fields: list[Field], known_retina: bool) -> Analysis:
+    """A stereo pair, and a file with several frames, stand for their best view if all show one eye."""
+    views = [_analyze(photograph, field, known_retina) for field in fields]
+    for number, frame in enumerate(photograph.more, 1):
+        views += [replace(_analyze(frame, field, known_retina), frame=number) for field in find_fields(frame)]
+    best, *others = sorted(views, key=lambda view: (view.quality.score, view.template.richness), reverse=True)
+    if _are_one_eye(best, others):
+        return replace(best, quality=replace(best.quality, views=len(views)))
+    return replace(
+        best, quality=Quality(0, (Cause.SEVERAL_EYES,), len(views)), template=BLANK, side=Side.UNKNOWN
+    )
+
+
+def _are_one_eye(first: Analysis, others: list[Analysis]) -> bool:
+    """Whether no view is known to be of another eye than the first."""
+    probe = Probe(first.template)
+    verdicts = (decide([probe.compare(each.template)], each.quality) for each in others)
+    return all(verdict.outcome is not Outcome.NO_MATCH for verdict in verdicts)

@@ -13,6 +13,7 @@ class Cause(StrEnum):
     GLARE = "glare"
     TOO_LITTLE_VISIBLE = "too_little_visible"
     NOT_A_RETINA = "not_a_retina"
+    SEVERAL_EYES = "several_eyes"
 
     @property
     def hint(self) -> str:
@@ -33,6 +34,7 @@ _WORDS = {
         "Center the camera on the pupil, with the eye wide open.",
     ),
     Cause.NOT_A_RETINA: ("No retina seen", "Use a fundus photograph, or aim the camera through the pupil."),
+    Cause.SEVERAL_EYES: ("Two eyes in one file", "Save each eye's picture on its own."),
 }
 
 
@@ -42,10 +44,26 @@ class Quality:
     """From 0 to 100."""
     causes: tuple[Cause, ...]
     """The worst first. A capture that is unfit to enroll has at least one."""
+    views: int = 1
+    """How many fields and frames the file holds. The score is the best one's."""
 
     @property
     def is_retina(self) -> bool:
         return Cause.NOT_A_RETINA not in self.causes
+
+    @property
+    def usable(self) -> bool:
+        """Whether a high score would mean anything."""
+        return self.is_retina and Cause.SEVERAL_EYES not in self.causes
+
+    @property
+    def note(self) -> str:
+        """Empty for a file with one view."""
+        return (
+            f"The clearest of the file's {self.views} views was used."
+            if self.views > 1 and self.usable
+            else ""
+        )
 
     @property
     def fit_to_check(self) -> bool:
@@ -62,4 +80,5 @@ class Quality:
 
     @property
     def message(self) -> str:
-        return " ".join(f"{cause.hint}. {cause.advice}" for cause in self.causes[:2]) or "A good capture."
+        advice = " ".join(f"{cause.hint}. {cause.advice}" for cause in self.causes[:2]) or "A good capture."
+        return f"{advice} {self.note}".strip()

@@ -9,13 +9,14 @@ from engine.arrays import Bytes
 from engine.capture.photograph import Photograph
 from engine.disc.locate import locate_disc
 from engine.disc.outline import outline_disc
-from engine.disc.shape import Circle
+from engine.disc.shape import Circle, Landmarks
 from engine.extraction import extract
-from engine.field.finding import find_field
+from engine.field.finding import find_fields
 from engine.field.geometry import SIZE
 from engine.field.vessels import vessel_image
 from engine.matching.comparison import Probe
-from engine.matching.template import make_template
+from engine.matching.template import BLANK, make_template
+from engine.replay.imprint import read_imprint
 from engine.search import project
 from engine.search.shortlist import shortlist
 from engine.tracing.tracer import trace_vessels
@@ -26,17 +27,18 @@ def warm_up(progress: Callable[[str, float], None] | None = None, searching: boo
     report = progress or (lambda stage, done: None)
     photograph, disc = Photograph.from_pixels(_wheel()), Circle(SIZE / 2, SIZE / 2, 36.0)
     report("Finding vessels", 0.0)
-    field = find_field(photograph)
+    field = find_fields(photograph)[0]
     vessels = vessel_image(field)
     report("Finding the disc", 0.15)
     locate_disc(field, vessels)
     outline_disc(field, vessels, disc)
     report("Tracing", 0.3)
-    template = make_template(trace_vessels(vessels), disc, field.mask)
-    extract(photograph)
+    template = make_template(trace_vessels(vessels), Landmarks(disc, True, 9 + 0j), field.mask)
+    read_imprint(extract(photograph)).to_bytes()
     report("Matching", 0.6)
     probe = Probe(template)
     probe.agreeing(template, probe.compare(template))
+    probe.compare(BLANK)  # the other poses
     if searching:
         report("Searching", 0.9)
         projection = project(template)[None]

@@ -2,19 +2,7 @@
 
 import typer
 
-from cli.store import (
-    audit,
-    backup,
-    captures,
-    check,
-    doctor,
-    enroll,
-    guards,
-    operators,
-    settings,
-    site,
-    subjects,
-)
+from cli.store import audit, backup, captures, check, doctor, enroll, guards, operators, settings, subjects
 
 
 def register(app: typer.Typer) -> None:
@@ -30,4 +18,3 @@ def register(app: typer.Typer) -> None:
     app.add_typer(guards.supervisor, name="supervisor")
     app.add_typer(guards.key, name="key")
     app.add_typer(operators.operators, name="operators")
-    app.add_typer(site.site, name="site")

@@ -7,29 +7,16 @@ from engine.arrays import Floats
 from engine.disc.patch import SIDE
 from engine.disc.polar import DISTANCE
 from engine.disc.vessel_removal import CleanPatch
-from engine.network.inference import Layer, Network
-
-LAYERS = (
-    Layer(16, side=4, stride=2),
-    Layer(32, stride=2),
-    Layer(32),
-    Layer(32, stride=2),
-    Layer(32),
-    Layer(32, joins=2),
-    Layer(16, joins=0),
-    Layer(16),
-    Layer(16, side=1),
-)
-"""The first channel of the last layer holds the log odds, at half the patch's size."""
+from engine.models import Network
 
 
 def network_input(clean: CleanPatch) -> Floats:
-    """(SIDE, SIDE, 6): the planes without vessels, what was painted out, and where each pixel lies."""
+    """(6, SIDE, SIDE): the planes without vessels, what was painted out, and where each pixel lies."""
     seen = clean.patch.visible.astype(np.float32)
     removed = clean.patch.planes[0] - clean.planes[0]
-    return np.asarray(cv2.merge([*clean.planes, removed, seen, 2 * (1 - DISTANCE)]), np.float32)
+    return np.array([*clean.planes, removed, seen, 2 * (1 - DISTANCE)], np.float32)
 
 
 def disc_log_odds(network: Network, clean: CleanPatch) -> Floats:
-    coarse = np.ascontiguousarray(network(network_input(clean))[..., 0])
+    coarse = network(network_input(clean))[0]  # at half the patch's size
     return np.asarray(cv2.resize(coarse, (SIDE, SIDE)), np.float32)

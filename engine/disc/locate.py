@@ -1,4 +1,4 @@
-"""A first look at the whole field: where the disc is, which eye it is, and whether it is a retina at all.
+"""A first look at the whole field: where the disc is, which way the eye lies, and whether it is a retina.
 
 A small network reads brightness together with the vessels' convergence, since glare and dirt outshine
 the disc.
@@ -11,42 +11,30 @@ import cv2
 import numpy as np
 
 from engine.arrays import Bytes, Doubles, Floats
-from engine.capture.photograph import Side
-from engine.disc.shape import Circle
+from engine.disc.shape import Circle, Landmarks
 from engine.field.geometry import SIZE, Field
 from engine.kernels import kernel
-from engine.network.inference import Layer, saved_network
+from engine.models import load_network
 
 THUMBNAIL = SIZE // 4
 CELL = 16
 """Working pixels for each of the network's outputs."""
-LAYERS = (
-    Layer(16, side=4, stride=2),
-    Layer(16, stride=2),
-    Layer(32, stride=2),
-    Layer(32),
-    Layer(32, stride=2),
-    Layer(32),
-    Layer(32),
-    Layer(32, side=1, joins=3),
-    Layer(16, joins=1),
-    Layer(16),
-    Layer(16, side=1),
-)
-HERE, OFFSET_X, OFFSET_Y, LOG_RADIUS, RIGHT_EYE, RETINA = range(6)
-"""The output channels. HERE competes among all cells and "nowhere", whose log odds are zero."""
+HERE, OFFSET_X, OFFSET_Y, LOG_RADIUS, LOG_ERROR, NASAL_X, NASAL_Y, RETINA = range(8)
+"""The output channels. HERE competes among all cells and "nowhere", whose log odds are zero. The last three
+are averaged over the field."""
 USUAL_RADIUS = 36.0
+"""Of a disc in a 45° field."""
 NEAR = 2
 """Cells on each side of the best one that vote with it."""
-SURE_OF_DISC = 0.4
-SURE_OF_SIDE = 1.5
-"""Log odds."""
+LIKELY_DISC, SURE_DISC = 0.3, 0.8
+"""Chances. A likely disc is worth trying in a comparison, and only a sure one is shown or relied on."""
+LARGEST_ERROR = 0.2
+"""In radii: the most by which the network may expect to have missed a sure disc's center."""
 
 
 @dataclass(frozen=True)
 class Overview:
-    disc: Circle | None
-    side: Side
+    landmarks: Landmarks
     retina: float
     """Log odds that the picture shows a retina."""
 
@@ -56,9 +44,15 @@ def locate_disc(field: Field, vessel_image: Bytes) -> Overview:
 
 
 def survey(small: Bytes) -> Overview:
-    step = CELL * THUMBNAIL // SIZE
-    outputs = saved_network("locator", LAYERS, THUMBNAIL)(network_inputs(small))
-    return _read_outputs(outputs, small[step // 2 :: step, step // 2 :: step, 3])
+    inputs = network_inputs(small)
+    outputs = load_network("locator")(inputs)
+    inside = cv2.resize(inputs[3], outputs.shape[1:], interpolation=cv2.INTER_AREA).ravel()
+    across, down, retina = (outputs[NASAL_X:].reshape(3, -1) @ inside / max(inside.sum(), 1)).tolist()
+    chance, votes = _poll(outputs)
+    _, x, y, log_radius, log_error = votes.tolist()
+    disc = Circle(x * CELL - 0.5, y * CELL - 0.5, USUAL_RADIUS * math.exp(max(-1.2, min(1.6, log_radius))))
+    sure = chance >= SURE_DISC and log_error <= math.log(LARGEST_ERROR)
+    return Overview(Landmarks(disc if chance >= LIKELY_DISC else None, sure, complex(across, down)), retina)
 
 
 def thumbnail(image: Bytes, vessel_image: Bytes, mask: Bytes) -> Bytes:
@@ -74,8 +68,8 @@ def thumbnail(image: Bytes, vessel_image: Bytes, mask: Bytes) -> Bytes:
 
 @kernel
 def network_inputs(small: Bytes) -> Floats:
-    """A thumbnail with its colors standardized within the field, and zero outside it."""
-    inputs = np.zeros(small.shape, np.float32)
+    """A thumbnail as planes, with its colors standardized within the field, and zero outside it."""
+    inputs = np.zeros((4, THUMBNAIL, THUMBNAIL), np.float32)
     for channel in range(2):
         count, total, squares = 1, 0, 0
         for y in range(THUMBNAIL):
@@ -88,42 +82,31 @@ def network_inputs(small: Bytes) -> Floats:
         for y in range(THUMBNAIL):
             for x in range(THUMBNAIL):
                 if small[y, x, 3] == 255:
-                    inputs[y, x, channel] = (small[y, x, channel] - mean) * gain
-                    inputs[y, x, 2], inputs[y, x, 3] = small[y, x, 2] / 64, 1
+                    inputs[channel, y, x] = (small[y, x, channel] - mean) * gain
+                    inputs[2, y, x], inputs[3, y, x] = small[y, x, 2] / 64, 1
     return inputs
 
 
 @kernel
 def _poll(outputs: Floats) -> tuple[float, Doubles]:
     """The chance that the disc is about the best cell, and those cells' mean vote. Places are in cells."""
-    side = len(outputs)
+    side = outputs.shape[1]
     row = column = 0
     for y in range(side):
         for x in range(side):
-            if outputs[y, x, HERE] > outputs[row, column, HERE]:
+            if outputs[HERE, y, x] > outputs[HERE, row, column]:
                 row, column = y, x
-    peak = outputs[row, column, HERE]
-    near, everywhere, votes = 0.0, math.exp(-peak), np.zeros(RETINA)
+    peak = outputs[HERE, row, column]
+    near, everywhere, votes = 0.0, math.exp(-peak), np.zeros(NASAL_X)
     for y in range(side):
         for x in range(side):
-            weight = math.exp(outputs[y, x, HERE] - peak)
+            weight = math.exp(outputs[HERE, y, x] - peak)
             everywhere += weight
             if abs(y - row) <= NEAR and abs(x - column) <= NEAR:
                 near += weight
-                for channel in range(RETINA):
+                for channel in range(NASAL_X):
                     corner = x + 0.5 if channel == OFFSET_X else y + 0.5 if channel == OFFSET_Y else 0.0
-                    votes[channel] += weight * (outputs[y, x, channel] + corner)
-    for channel in range(RETINA):
+                    votes[channel] += weight * (outputs[channel, y, x] + corner)
+    for channel in range(NASAL_X):
         votes[channel] /= near
     return near / everywhere, votes
-
-
-def _read_outputs(outputs: Floats, inside: Bytes) -> Overview:
-    confidence, votes = _poll(outputs)
-    retina = cv2.mean(outputs[..., RETINA], inside)[0]
-    if confidence < SURE_OF_DISC:
-        return Overview(None, Side.UNKNOWN, retina)
-    _, x, y, log_radius, right = votes.tolist()
-    disc = Circle(x * CELL - 0.5, y * CELL - 0.5, USUAL_RADIUS * math.exp(max(-1, min(1, log_radius))))
-    side = Side.RIGHT if right >= SURE_OF_SIDE else Side.LEFT if right <= -SURE_OF_SIDE else Side.UNKNOWN
-    return Overview(disc, side, retina)

@@ -9,16 +9,14 @@ import numpy as np
 from engine.arrays import Bytes, Doubles, Floats
 from engine.disc.classifier import NeighborVotes
 from engine.disc.closed_path import closed_path, region_cost
-from engine.disc.learned import LAYERS
-from engine.disc.patch import SIDE, cut_patch
+from engine.disc.patch import cut_patch
 from engine.disc.polar import unwrap, wrap_path
 from engine.disc.pool import feature_maps
 from engine.disc.shape import Circle, Disc
 from engine.disc.spline import closed_spline
 from engine.disc.vessel_removal import remove_vessels
 from engine.field.geometry import Field
-from engine.models import Model, load_model
-from engine.network.inference import Network
+from engine.models import Model, Network, load_model, load_network
 
 POOR_GUESS = 0.25
 """If the border lies this many radii from the guess's, it may have been cut short: it is sought once more."""
@@ -27,11 +25,11 @@ POOR_GUESS = 0.25
 class Outliner:
     """Outlines discs with one trained model."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, network: Network) -> None:
         self.features: list[str] = model["features"].tolist()
         self.vessels = NeighborVotes.from_model(model, "vessel")
         self._disc = NeighborVotes.from_model(model, "disc")
-        self._network = Network(LAYERS, model, SIDE)
+        self._network = network
 
     def __call__(self, field: Field, vessel_image: Bytes, guess: Circle) -> Disc:
         disc = self._outline_near(field, vessel_image, guess)
@@ -53,7 +51,7 @@ def outline_disc(field: Field, vessel_image: Bytes, guess: Circle) -> Disc:
 
 @functools.cache
 def _shipped() -> Outliner:
-    return Outliner(load_model("outline"))
+    return Outliner(load_model("outline"), load_network("outline"))
 
 
 def cheapest_border(cost: Floats) -> Doubles:

@@ -11,7 +11,7 @@ from engine.disc.learned import disc_log_odds
 from engine.disc.patch import PLANES
 from engine.disc.polar import DISTANCE, OFFSETS
 from engine.disc.vessel_removal import CleanPatch
-from engine.network.inference import Network
+from engine.models import Network
 
 SCALES = (1, 2, 4)
 """Gaussian σ in patch pixels: from a twentieth to a fifth of the disc's radius."""

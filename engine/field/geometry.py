@@ -1,5 +1,6 @@
 """The camera's field at working size, and the way back to the photograph."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,11 +20,19 @@ class Field:
     """SIZE × SIZE: 255 where the retina shows, 0 in the surround and on the rim."""
     outline: Floats
     """(n, 2) points (x, y) around the mask."""
-    scale: float
-    """Photograph pixels for each working pixel."""
+    scales: tuple[float, float]
+    """Photograph pixels for each working pixel, across and down. They differ if it is squashed."""
     origin: tuple[float, float]
     """Where working pixel (0, 0) lies in the photograph."""
 
+    @property
+    def scale(self) -> float:
+        """For lengths that have no direction."""
+        return math.sqrt(self.scales[0] * self.scales[1])
+
     def to_photograph(self, points: ArrayLike) -> Doubles:
         """Working (x, y) points in the photograph's own pixels."""
-        return np.asarray(np.asarray(points, np.float64) * self.scale + self.origin, np.float64)
+        return np.asarray(np.asarray(points, np.float64) * self.scales + self.origin, np.float64)
+
+    def from_photograph(self, points: ArrayLike) -> Doubles:
+        return np.asarray((np.asarray(points, np.float64) - self.origin) / self.scales, np.float64)

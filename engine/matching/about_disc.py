@@ -9,15 +9,15 @@ from engine.arrays import Bytes
 from engine.kernels import kernel, subkernel
 from engine.kernels.lanes import load_word
 from engine.matching.maps import BORDER, COARSE, COARSE_SIDE, bearing_of
-from engine.matching.proposals import LARGEST_SCALE, Proposals, offer, samples_between
-from engine.matching.samples import COSINES, SINES, Samples, direction_of, place_of
+from engine.matching.proposals import LARGEST_SCALE, Proposals, Turns, offer, samples_between
+from engine.matching.samples import COSINES, SINES, Samples, direction_of, place_of, steps_of
 
 Words = NDArray[np.uint64]
 
 VOTERS = 80
 """Samples that vote. Each adds up to 3 to a byte."""
 INNER, OUTER = 15, 150
-"""Their distance from the disc's center in the probe, in pixels. Farther out, a step of turn moves them
+"""Their distance from the fixed disc's center, in pixels. Farther out, a step of turn moves them
 too far."""
 TURNS = 9
 """Steps of direction (2.8°) each way."""
@@ -56,14 +56,14 @@ def _vote(
 
 @subkernel
 def _try_turns(
-    coarse: Bytes, voters: Samples, anchor: complex, target: complex, scale: float, rows: Words, votes: Bytes,
-    proposals: Proposals,
+    coarse: Bytes, voters: Samples, anchor: complex, target: complex, base: complex, rows: Words,
+    votes: Bytes, proposals: Proposals,
 ) -> None:  # fmt: skip
-    """Offer the best shift at each turn. `votes` is `rows`, seen as bytes."""
+    """Offer the best shift at each turn about the factor `base`. `votes` is `rows`, seen as bytes."""
     least = 0.0
     for turn in range(-TURNS, TURNS + 1):
-        factor = complex(scale * COSINES[abs(turn)], math.copysign(scale * SINES[abs(turn)], turn))
-        _vote(coarse, voters, anchor, target, factor, turn, rows)
+        factor = base * complex(COSINES[abs(turn)], math.copysign(SINES[abs(turn)], turn))
+        _vote(coarse, voters, anchor, target, factor, steps_of(factor), rows)
         best, total = 0, 0
         for i in range(SQUARE):
             best, total = max(best, votes[i] * SQUARE + i), total + votes[i]
@@ -76,9 +76,9 @@ def _try_turns(
 @kernel
 def propose_about_disc(
     coarse: Bytes, samples: Samples, anchor: complex, target: complex, size_ratio: float, doubt: int,
-    proposals: Proposals,
+    turns: Turns, proposals: Proposals,
 ) -> None:  # fmt: skip
-    """`anchor` and `target` are the discs' centers in the reference and the probe.
+    """`anchor` and `target` are the discs' centers in the moving template and the fixed one.
 
     Scale 1, for the same camera, is always tried, and so are the scales nearest to the ratio of the
     discs' sizes. `doubt` adds that many rings of squares of shifts around the first: at most one for
@@ -95,4 +95,7 @@ def propose_about_disc(
             for down in range(-rings, rings + 1):
                 for right in range(-rings, rings + 1):
                     middle = target + complex(right, down) * (SHIFTS * COARSE)
-                    _try_turns(coarse, voters[:count], anchor, middle, scale, rows, votes, proposals)
+                    for turn in turns:
+                        _try_turns(
+                            coarse, voters[:count], anchor, middle, scale * turn, rows, votes, proposals
+                        )

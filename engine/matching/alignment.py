@@ -1,14 +1,14 @@
-"""Refines proposals, cheaply at first, and spends the full fit on one that shows promise."""
+"""Refines proposals, cheaply at first, and spends the full fit on those that show promise."""
 
 import numpy as np
 
 from engine.arrays import Doubles, Mask
 from engine.kernels import kernel, subkernel
 from engine.matching.maps import Nearest
-from engine.matching.proposals import Proposals, is_plausible, samples_between
+from engine.matching.proposals import Proposals, Turns, is_plausible, samples_between, squared
 from engine.matching.samples import Samples
 from engine.matching.scoring import final_score, promise
-from engine.matching.warp import CURVED, RADIUS, RIGID, Warp, improve, start_warp
+from engine.matching.warp import CURVED, RADIUS, RIGID, Warp, improve, start_warp, warped
 
 SCREENING = ((120.0, 64, 6.0), (120.0, 64, 4.0), (200.0, 100, 3.5))
 FITTING = (
@@ -21,9 +21,24 @@ FITTING = (
 )
 """For each step: the reach from the anchor, the samples used, and the slack. The fit grows from where it
 holds."""
+POLISHING = (
+    (800.0, 400, 7.0),
+    (800.0, 400, 7.0),
+    (800.0, 400, 6.0),
+    (800.0, 400, 5.0),
+    (800.0, 400, 3.5),
+    (800.0, 800, 2.0),
+)
+WORTH_POLISHING = 2.0
+"""A fit that scores this gets the wide slack that draws in a far part of the field, which would otherwise
+contradict it."""
 SCREENED = 160
-PROMISING = 3.5
+PROMISING = 4.0
 """Nine impostors in ten stay below this."""
+MOST_FITTED = 3
+"""Marks that both pictures carry may align better than the eye does, and in more than one way."""
+SAME_PLACE, SAME_FACTOR = 3.0, 0.05 * RADIUS
+"""Pixels by which two warps may differ, at the anchor and in turn and scale, and still say the same."""
 UNPROMISING_SCORE = 0.3
 """They share the scores below this, far from any threshold, in the order of their promise."""
 
@@ -41,30 +56,59 @@ def _fit(
 @kernel
 def align(
     nearest: Nearest,
-    probe: Samples,
-    probe_visible: Mask,
-    reference: Samples,
-    reference_visible: Mask,
+    fixed: Samples,
+    fixed_visible: Mask,
+    moving: Samples,
+    moving_visible: Mask,
     proposals: Proposals,
-    best: Warp,
-) -> float:
-    """Write the best alignment to `best` and return its score. With no proposal, `best` is left alone."""
-    warp, system = np.empty(CURVED, np.complex128), np.empty((2 * CURVED + 1, 2 * CURVED + 1))
-    chosen, most, anchor = np.empty(FITTING[-1][1], np.uint32), 0.0, 0j
+    turns: Turns,
+) -> tuple[Doubles, Warp]:
+    """A score and a warp for each proposal. One that repeats a better one, or leads nowhere, scores zero."""
+    warps, system = (
+        np.zeros((len(proposals), CURVED), np.complex128),
+        np.empty((2 * CURVED + 1, 2 * CURVED + 1)),
+    )
+    chosen, promises = np.empty(FITTING[-1][1], np.uint32), np.zeros(len(proposals))
     for i in range(len(proposals)):
         proposal = proposals[i]
         if proposal.merit > 0:
-            start_warp(warp, proposal.anchor, proposal.target, proposal.factor)
-            _fit(nearest, reference, proposal.anchor, warp, RIGID, SCREENING, chosen, system)
-            count = samples_between(reference, proposal.anchor, 0.0, SCREENING[-1][0], chosen[:SCREENED])
-            merit = promise(nearest, probe_visible, chosen[:count], warp)
-            if merit > most and is_plausible(warp[1] * (1 / RADIUS)):
-                most, anchor = merit, proposal.anchor
-                for term in range(CURVED):
-                    best[term] = warp[term]
-    if most < PROMISING:
-        return most / PROMISING * UNPROMISING_SCORE
-    _fit(nearest, reference, anchor, best, CURVED, FITTING, chosen, system)
-    return max(
-        UNPROMISING_SCORE, final_score(nearest, probe, probe_visible, reference, reference_visible, best)
-    )
+            start_warp(warps[i], proposal.anchor, proposal.target, proposal.factor)
+            _fit(nearest, moving, proposal.anchor, warps[i], RIGID, SCREENING, chosen, system)
+            count = samples_between(moving, proposal.anchor, 0.0, SCREENING[-1][0], chosen[:SCREENED])
+            if is_plausible(warps[i, 1] * (1 / RADIUS), turns):
+                promises[i] = promise(nearest, fixed_visible, chosen[:count], warps[i])
+    scores = np.zeros(len(proposals))
+    for _ in range(MOST_FITTED):
+        i = _take_best(promises, warps, scores, proposals)
+        if i >= 0 and scores[i] == UNPROMISING_SCORE:
+            _fit(nearest, moving, proposals[i].anchor, warps[i], CURVED, FITTING, chosen, system)
+            scores[i] = max(
+                scores[i], final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i])
+            )
+            if scores[i] > WORTH_POLISHING:
+                _fit(nearest, moving, proposals[i].anchor, warps[i], CURVED, POLISHING, chosen, system)
+                scores[i] = max(
+                    UNPROMISING_SCORE,
+                    final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i]),
+                )
+    return scores, warps
+
+
+@subkernel
+def _take_best(promises: Doubles, warps: Warp, scores: Doubles, proposals: Proposals) -> int:
+    """Give the most promising proposal that says something new a first score. Returns its index, or -1."""
+    best = -1
+    for i in range(len(promises)):
+        for taken in range(len(scores)):
+            gap = warped(warps[taken], proposals[i].anchor) - warped(warps[i], proposals[i].anchor)
+            if (
+                scores[taken] > 0
+                and squared(gap) < SAME_PLACE**2
+                and squared(warps[taken, 1] - warps[i, 1]) < SAME_FACTOR**2
+            ):
+                promises[i] = 0
+        if promises[i] > (promises[best] if best >= 0 else 0):
+            best = i
+    if best >= 0:
+        scores[best] = min(1.0, promises[best] / PROMISING) * UNPROMISING_SCORE
+    return best

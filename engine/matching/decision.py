@@ -1,26 +1,29 @@
 """Turns a score into an estimated false match rate (FMR), and that into a verdict."""
 
+from __future__ import annotations
+
 import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.matching.comparison import Comparison
-from engine.matching.poses import Pose
 from engine.models import load_model
 from engine.quality import Quality
+
+if TYPE_CHECKING:  # the settings need this module, and should not wait for numba
+    from engine.matching.comparison import Comparison
+    from engine.matching.poses import Pose
 
 DEFAULT_FMR = 1e-6
 """For a whole 1:1 attempt."""
 FREE_CAPTURES = 100
 """A search among more captures than this tightens its threshold in proportion, so that its rate of wrong
 names stops growing."""
-LITTLE_SHARED = (
-    "The two views share too little to judge. Take it again with the optic disc well inside the picture."
-)
+LITTLE_SHARED = "The two views share too little to judge. Take it again with the optic disc near the middle."
 
 
 class Outcome(StrEnum):
@@ -39,6 +42,8 @@ class Verdict:
     message: str
     pose: Pose | None = None
     """How the probe lies against the reference, if they match."""
+    poor: tuple[int, ...] = ()
+    """Which of the qualities that were given are the cause of a retake."""
 
 
 def wrong_name_rate(threshold: float = DEFAULT_FMR) -> float:
@@ -77,18 +82,31 @@ def decide(
     A convincing score matches however poor the captures are. "No match" needs fit captures, and every
     comparison to be conclusive.
     """
-    best = max(comparisons, key=lambda each: each.score, default=Comparison(0.0))
-    score = best.score
+    best = max(comparisons, key=lambda each: each.score, default=None)
+    score = best.score if best else 0.0
     fmr = min(1.0, estimated_fmr(score) * max(chances, 1))
-    if score >= passing_score(threshold, chances, gallery) and all(each.is_retina for each in qualities):
-        message = " ".join(filter(None, ["The vessels match.", best.pose.message, describe_fmr(fmr)]))
+    views = sorted({each.note for each in qualities})
+    if (
+        best
+        and score >= passing_score(threshold, chances, gallery)
+        and all(each.usable for each in qualities)
+    ):
+        message = _sentences("The vessels match.", best.pose.message, *views, describe_fmr(fmr))
         return Verdict(Outcome.MATCH, score, fmr, None, message, best.pose)
-    if poor := [each for each in qualities if not each.fit_to_check]:
-        worst = min(poor, key=lambda each: (each.is_retina, each.score))
-        return Verdict(Outcome.RETAKE, score, fmr, worst.reason, worst.message)
+    if poor := [i for i, each in enumerate(qualities) if not each.fit_to_check]:
+        worst = min(poor, key=lambda i: (qualities[i].usable, qualities[i].score))
+        return Verdict(
+            Outcome.RETAKE, score, fmr, qualities[worst].reason, qualities[worst].message, poor=tuple(poor)
+        )
     if not all(each.conclusive for each in comparisons):
         return Verdict(Outcome.RETAKE, score, fmr, "little_shared", LITTLE_SHARED)
-    return Verdict(Outcome.NO_MATCH, score, fmr, "different_eye", "The vessels do not match.")
+    return Verdict(
+        Outcome.NO_MATCH, score, fmr, "different_eye", _sentences("The vessels do not match.", *views)
+    )
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def describe_fmr(fmr: float) -> str:

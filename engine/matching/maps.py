@@ -1,58 +1,74 @@
-"""Lookup maps of a probe's centerlines, built once for all its comparisons."""
+"""Lookup maps of a template's centerlines, on which another's are laid."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bytes
 from engine.kernels import kernel, subkernel
+from engine.kernels.lanes import LANES, raise_to
 from engine.matching.samples import COSINES, DIRECTIONS, SINES, SIZE, Samples, direction_of, place_of
-
-Nearest = NDArray[np.uint32]
 
 FINE, FINE_REACH = 2, 3
 """Pixels for each cell of the map of nearest samples, and how many cells a sample reaches."""
+FINE_SIDE = SIZE // FINE + LANES
 COARSE, BORDER, BEARINGS = 4, 16, 8
 """Pixels for each cell of the coarse map, the empty cells around it, and its directions."""
 COARSE_SIDE = SIZE // COARSE + 2 * BORDER
 NONE = 0
+NUMBERS = 2048
+"""A fine cell holds a sample's number, plus this many times its closeness, which is below 32."""
 
-STAMP = 2 * FINE_REACH + 1
-QUARTERS = 4 * FINE
-"""The places that a sample can take along a cell's side."""
-_ACROSS = (np.arange(STAMP) - FINE_REACH + 0.5) * FINE - np.arange(QUARTERS)[:, None] / 4
-CLOSENESS = (1024 - 8 * (_ACROSS[:, None, :, None] ** 2 + _ACROSS[None, :, None, :] ** 2)).astype(
-    np.uint32
-) << 16
-"""By a sample's quarter down and right in its cell, then row and column: larger for the cells nearer to
-it."""
+
+class Nearest(NamedTuple):
+    cells: NDArray[np.uint16]
+    numbered: Samples
+    """NONE, and then the samples."""
+
+
+def _fine_stamps() -> NDArray[np.uint16]:
+    """By a sample's quarter pixel down and right in its cell, then by row and column: its closeness."""
+    offsets = (np.arange(LANES) - FINE_REACH + 0.5) * FINE - np.arange(4 * FINE)[:, None] / 4
+    distances = np.hypot(offsets[:, None, :, None], offsets[None, :, None, :])
+    return np.ascontiguousarray((31 - 3.5 * distances).clip(0), np.uint16) * np.uint16(NUMBERS)
+
+
+def _coarse_stamps() -> Bytes:
+    """By a sample's direction and its pixel down and right in its cell, then by row and column: the level."""
+    offsets = (np.arange(LANES) - 0.5) * COARSE - (np.arange(COARSE)[:, None] + 0.375)
+    down, right = offsets[:, None, :3, None], offsets[None, :, None, :]
+    across = np.multiply.outer(COSINES, down) - np.multiply.outer(SINES, right)
+    return np.ascontiguousarray((5.2 - np.abs(across)).clip(0, 3) * (np.arange(LANES) < 3), np.uint8)
+
+
+FINE_STAMPS, COARSE_STAMPS = _fine_stamps(), _coarse_stamps()
+
+
+def nearest_map(samples: Samples) -> Nearest:
+    return Nearest(_nearest_cells(samples, FINE_STAMPS), np.concatenate([np.zeros(1, np.uint32), samples]))
 
 
 @kernel
-def nearest_map(samples: Samples) -> Nearest:
-    """For each cell, the nearest sample within reach, or NONE. FINE_REACH spare cells lie all round."""
-    side = SIZE // FINE + 2 * FINE_REACH
-    nearest, numbered = np.zeros(side * side, np.uint32), np.zeros(len(samples) + 1, np.uint32)
+def _nearest_cells(samples: Samples, stamps: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    cells = np.zeros((FINE_SIDE, FINE_SIDE), np.uint16)
     for i in range(len(samples)):
-        numbered[i + 1] = samples[i]
         x, y = place_of(samples[i])
-        column, right = divmod(int(4 * x), QUARTERS)
-        row, down = divmod(int(4 * y), QUARTERS)
-        for v in range(STAMP):
-            for u in range(STAMP):
-                at = np.uint64((row + v) * side + column + u)
-                nearest[at] = max(nearest[at], np.uint32(CLOSENESS[down, right, v, u] + i + 1))
-    for cell in range(len(nearest)):
-        nearest[cell] = numbered[np.uint16(nearest[cell])]
-    return nearest.reshape(side, side)
+        column, right = divmod(int(4 * x), 4 * FINE)
+        row, down = divmod(int(4 * y), 4 * FINE)
+        for v in range(2 * FINE_REACH + 1):
+            stamp = ((down * 4 * FINE + right) * LANES + v) * LANES
+            raise_to(cells, (row + v) * FINE_SIDE + column, stamps, stamp, i + 1)
+    return cells
 
 
 @subkernel
 def nearest_sample(nearest: Nearest, x: float, y: float) -> int:
-    return (
-        int(nearest[int(y / FINE) + FINE_REACH, int(x / FINE) + FINE_REACH])
-        if 0 <= x < SIZE and 0 <= y < SIZE
-        else NONE
-    )
+    """Or NONE, if there is none within reach."""
+    if not (0 <= x < SIZE and 0 <= y < SIZE):
+        return NONE
+    cell = nearest.cells[np.uint32(y / FINE + FINE_REACH), np.uint32(x / FINE + FINE_REACH)]
+    return int(nearest.numbered[np.uint32(cell & NUMBERS - 1)])
 
 
 @subkernel
@@ -60,20 +76,21 @@ def bearing_of(direction: int) -> int:
     return (direction & (DIRECTIONS - 1)) // (DIRECTIONS // BEARINGS)
 
 
-@kernel
 def coarse_map(samples: Samples) -> Bytes:
     """(bearing, row, column): from 3 on a centerline that runs that way, to 0 some four pixels off."""
+    return _coarse_cells(samples, COARSE_STAMPS)
+
+
+@kernel
+def _coarse_cells(samples: Samples, stamps: Bytes) -> Bytes:
     coarse = np.zeros((BEARINGS, COARSE_SIDE, COARSE_SIDE), np.uint8)
     for sample in samples:
         x, y = place_of(sample)
-        direction = direction_of(sample)
-        first, second = bearing_of(direction - 4), bearing_of(direction + 4)
-        for v in range(int(y / COARSE) - 1, int(y / COARSE) + 2):
-            for u in range(int(x / COARSE) - 1, int(x / COARSE) + 2):
-                across = ((v + 0.5) * COARSE - y) * COSINES[direction] - ((u + 0.5) * COARSE - x) * SINES[
-                    direction
-                ]
-                level = np.uint8(max(0.0, min(3.0, 5.2 - abs(across))))
-                coarse[first, v + BORDER, u + BORDER] = max(level, coarse[first, v + BORDER, u + BORDER])
-                coarse[second, v + BORDER, u + BORDER] = max(level, coarse[second, v + BORDER, u + BORDER])
+        (column, right), (row, down) = divmod(int(x), COARSE), divmod(int(y), COARSE)
+        direction = int(np.int64(direction_of(sample)))
+        stamp = ((direction * COARSE + down) * COARSE + right) * 3 * LANES
+        for bearing in (bearing_of(direction - 4), bearing_of(direction + 4)):
+            at = (bearing * COARSE_SIDE + row - 1 + BORDER) * COARSE_SIDE + column - 1 + BORDER
+            for v in range(3):
+                raise_to(coarse, at + v * COARSE_SIDE, stamps, stamp + v * LANES, 0)
     return coarse

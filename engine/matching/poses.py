@@ -3,6 +3,18 @@
 import cmath
 from enum import StrEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.disc.shape import Landmarks
+
+QUARTERS = np.array([1, 1j, -1, -1j])
+UPRIGHT = QUARTERS[:1]
+SURE_OF_WAY = 4.0
+"""The least concentration at which the way to the nose is believed."""
+SQUARE = cmath.pi / 12
+"""A turn this near to a quarter turn is taken for one, with a tilt of the head."""
+
 
 class Pose(StrEnum):
     """How the probe lies against the reference, to the nearest quarter turn."""
@@ -27,3 +39,18 @@ class Pose(StrEnum):
         """A sentence for an operator. Empty if there is nothing to say."""
         words = self.replace("mirrored_", "mirrored and ").replace("_", " ")
         return "" if self is Pose.UPRIGHT else f"The picture is {words}."
+
+
+def other_turns(fixed: Landmarks, moving: Landmarks, mirrored: bool) -> NDArray[np.complex128]:
+    """The turns that may lay one eye on the other, the upright picture aside.
+
+    Where both show which way the nose lies, only the turn that makes those ways agree. Every further one
+    would cost time, and give a stranger another chance.
+    """
+    if min(abs(fixed.nasal), abs(moving.nasal)) < SURE_OF_WAY:
+        return QUARTERS if mirrored else QUARTERS[1:]
+    turn = cmath.phase(fixed.nasal / moving.nasal)
+    nearest = round(turn / (cmath.pi / 2))
+    if abs(turn - nearest * cmath.pi / 2) > SQUARE:
+        return np.array([cmath.rect(1, turn)])
+    return QUARTERS[nearest % 4 :][: int(mirrored or nearest != 0)]

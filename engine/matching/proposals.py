@@ -1,4 +1,4 @@
-"""Rough alignments of a reference on a probe, and the short list that keeps the best."""
+"""Rough alignments of the moving template on the fixed one, and the short list that keeps the best."""
 
 import math
 from typing import Any
@@ -13,9 +13,11 @@ LARGEST_TURN = math.radians(30)
 SMALLEST_SCALE, LARGEST_SCALE = 0.52, 1.92
 
 PROPOSAL = np.dtype([("merit", "f8"), ("anchor", "c16"), ("target", "c16"), ("factor", "c16")])
-"""Takes the point z = x + iy of the reference to target + factor × (z − anchor). It holds best near the
+"""Takes the point z = x + iy of the moving template to target + factor × (z − anchor). It holds best near the
 anchor."""
 Proposals = NDArray[Any]
+Turns = NDArray[np.complex128]
+"""Factors of size 1. A head's tilt and a camera's come on top of one of them."""
 
 
 @subkernel
@@ -47,11 +49,13 @@ def squared(z: complex) -> float:
 
 
 @subkernel
-def is_plausible(factor: complex) -> bool:
-    """Whether two cameras could differ by this turn and scale."""
-    size = squared(factor)
-    upright = abs(factor.imag) < math.tan(LARGEST_TURN) * factor.real
-    return upright & (size > SMALLEST_SCALE**2) & (size < LARGEST_SCALE**2)
+def is_plausible(factor: complex, turns: Turns) -> bool:
+    """Whether two cameras could differ by this turn and scale, besides one of the picture's `turns`."""
+    size, along = squared(factor), 0.0
+    for turn in turns:
+        along = max(along, factor.real * turn.real + factor.imag * turn.imag)
+    near = along * along > math.cos(LARGEST_TURN) ** 2 * size
+    return near & (size > SMALLEST_SCALE**2) & (size < LARGEST_SCALE**2)
 
 
 @subkernel

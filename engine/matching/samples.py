@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats
-from engine.kernels import subkernel
+from engine.kernels import kernel, subkernel
 
 Samples = NDArray[np.uint32]
 
 SIZE = 512
 """The side of the working image, which 11 bits of quarter pixels span."""
+MIRROR = SIZE - 1 / 4
 DIRECTIONS, STRENGTHS = 64, 16
 COSINES = np.cos(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
 SINES = np.sin(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
@@ -26,6 +27,15 @@ def pack(points: Floats, directions: Floats, strengths: Floats) -> Samples:
     direction = np.round(directions * (DIRECTIONS / math.pi)).astype(np.uint32) % DIRECTIONS
     strength = np.round(strengths * (STRENGTHS - 1)).astype(np.uint32)
     return np.asarray(x | y << 11 | direction << 22 | strength << 28, np.uint32)
+
+
+@kernel
+def mirrored(samples: Samples) -> Samples:
+    """Left for right: x becomes MIRROR − x."""
+    flipped = np.empty_like(samples)
+    for i in range(len(samples)):
+        flipped[i] = (samples[i] ^ 2047) & ~(63 << 22) | (DIRECTIONS - direction_of(samples[i]) & 63) << 22
+    return flipped
 
 
 # These read one sample in a kernel, or a whole array of them in Python.
@@ -45,3 +55,11 @@ def direction_of(sample: Any) -> Any:
 @subkernel
 def strength_of(sample: Any) -> Any:
     return (sample >> 28) / (STRENGTHS - 1)
+
+
+@subkernel
+def steps_of(factor: complex) -> int:
+    """How many steps of direction a factor turns a line by, to within one. It spares an arctangent."""
+    steep = abs(factor.imag) > abs(factor.real)
+    slope = -factor.real / factor.imag if steep else factor.imag / (factor.real + 1e-12)
+    return int(DIRECTIONS * (1 + steep / 2 + slope * (0.337 - 0.087 * abs(slope))) + 0.5)

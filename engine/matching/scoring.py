@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.arrays import Mask
-from engine.kernels import kernel, subkernel
+from engine.kernels import subkernel
 from engine.matching.maps import NONE, Nearest
 from engine.matching.proposals import squared
 from engine.matching.samples import (
@@ -46,7 +46,7 @@ def shows(visible: Mask, place: complex) -> bool:
 
 @subkernel
 def agreement(nearest: Nearest, moved: complex, direction: int, strength: float, tolerance: float) -> float:
-    """From 0 to 1: how surely the probe has a vessel at this place that runs this way."""
+    """From 0 to 1: how surely the fixed template has a vessel at this place that runs this way."""
     other, across = partner(nearest, moved, direction)
     if other == NONE or abs(across) >= tolerance:
         return 0.0
@@ -60,7 +60,7 @@ def agreement(nearest: Nearest, moved: complex, direction: int, strength: float,
 def tally(
     nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, tolerance: float
 ) -> tuple[float, float, float]:
-    """Over the samples that the probe shows: their agreement, that expected by chance, and their strength."""
+    """Of the samples that the fixed template shows: their agreement, that of chance, and their strength."""
     found, chance, length, turn, side = 0.0, 0.0, 0.0, turn_of(warp), ASIDE
     for sample in samples:
         x, y = place_of(sample)
@@ -71,16 +71,16 @@ def tally(
             found += agreement(nearest, moved, way, strength, tolerance)
             chance += agreement(nearest, beside, way, strength, tolerance)
             length += strength
-    # A shrunken reference has more samples on each stretch of vessel, and they are no more evidence.
+    # A shrunken template has more samples on each stretch of vessel, and they are no more evidence.
     crowding = min(1.0, math.sqrt(squared(warp[1])) / RADIUS)
     return found * crowding, chance * crowding, length * crowding
 
 
 @subkernel
-def _shown_length(probe: Samples, visible: Mask, warp: Warp) -> float:
-    """The strength of the probe's samples that the reference shows."""
+def _shown_length(fixed: Samples, visible: Mask, warp: Warp) -> float:
+    """The strength of the fixed samples that the moving template shows."""
     inverse, length = warp[1].conjugate() * (RADIUS / squared(warp[1])), 0.0
-    for sample in probe:
+    for sample in fixed:
         x, y = place_of(sample)
         length += strength_of(sample) * shows(visible, MIDDLE + (complex(x, y) - warp[0]) * inverse)
     return length * min(1.0, math.sqrt(squared(inverse)))
@@ -96,28 +96,17 @@ def promise(nearest: Nearest, visible: Mask, samples: Samples, warp: Warp) -> fl
 @subkernel
 def final_score(
     nearest: Nearest,
-    probe: Samples,
-    probe_visible: Mask,
-    reference: Samples,
-    reference_visible: Mask,
+    fixed: Samples,
+    fixed_visible: Mask,
+    moving: Samples,
+    moving_visible: Mask,
     warp: Warp,
 ) -> float:
     """(agreement − chance) / √(shared length), less what the alignment had to bend."""
-    found, chance, length = tally(nearest, probe_visible, reference, warp, TIGHT)
-    shared = math.sqrt(length * _shown_length(probe, reference_visible, warp))
+    found, chance, length = tally(nearest, fixed_visible, moving, warp, TIGHT)
+    shared = math.sqrt(length * _shown_length(fixed, moving_visible, warp))
     evidence = found - CHANCE_WEIGHT * chance
     bend = 0.0
     for term in range(len(warp)):
         bend += squared(warp[term]) / USUAL_BENDS[term] ** 2
     return evidence / math.sqrt(shared + LEAST_SHARED) * math.exp(-BEND_COST * math.sqrt(bend))
-
-
-@kernel
-def agreeing_samples(nearest: Nearest, samples: Samples, warp: Warp) -> Mask:
-    agrees, turn = np.empty(len(samples), np.bool_), turn_of(warp)
-    for i in range(len(samples)):
-        x, y = place_of(samples[i])
-        agrees[i] = (
-            agreement(nearest, warped(warp, complex(x, y)), direction_of(samples[i]) + turn, 1.0, LOOSE) > 0
-        )
-    return agrees

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from engine.arrays import Bytes, Floats
 from engine.kernels import kernel, subkernel
 from engine.matching.maps import BORDER, COARSE, COARSE_SIDE, bearing_of
-from engine.matching.proposals import Proposals, is_plausible, offer, samples_between, squared
-from engine.matching.samples import DIRECTIONS, Samples, direction_of, place_of
+from engine.matching.proposals import Proposals, Turns, is_plausible, offer, samples_between, squared
+from engine.matching.samples import Samples, direction_of, place_of, steps_of
 
 NEIGHBORS = 5
 NEAREST_NEIGHBOR = 18
@@ -80,7 +80,7 @@ def index_triangles(triangles: Triangles) -> Buckets:
 
 @subkernel
 def _support(coarse: Bytes, witnesses: Samples, anchor: complex, target: complex, factor: complex) -> int:
-    support, turn = 0, int(factor.imag / factor.real * 0.95 * DIRECTIONS / math.pi)
+    support, turn = 0, steps_of(factor)
     for sample in witnesses:
         x, y = place_of(sample)
         moved = (target + factor * (complex(x, y) - anchor)) * (1 / COARSE)
@@ -97,9 +97,10 @@ def propose_by_triangles(
     coarse: Bytes,
     triangles: Triangles,
     samples: Samples,
+    turns: Turns,
     proposals: Proposals,
 ) -> None:
-    """Lay the reference's `triangles` on the probe's `known` ones of like shape; test the vessels nearby."""
+    """Lay the moving `triangles` on the `known` ones of like shape, and test the vessels nearby."""
     witnesses, count, least = np.empty(WITNESSES, np.uint32), 0, 0.0
     for i in range(len(triangles)):
         ours = triangles[i]
@@ -110,8 +111,8 @@ def propose_by_triangles(
         for entry in range(buckets[row, column, 0]):
             theirs = known[buckets[row, column, entry + 1]]
             factor = theirs.side * inverse
-            if is_plausible(factor) & (
-                abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES
+            if abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES and is_plausible(
+                factor, turns
             ):
                 support = _support(coarse, witnesses[:count], ours.apex, theirs.apex, factor)
                 merit = (support - 0.7 * count) * math.sqrt(math.sqrt(min(1.0, squared(factor))))

@@ -1,4 +1,4 @@
-"""The quadratic map from a reference's pixels to a probe's, and its fit to the centerlines."""
+"""The quadratic map from the moving template's pixels to the fixed one's, and its fit to the centerlines."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine.arrays import Doubles
 from engine.kernels import subkernel
 from engine.matching.maps import NONE, Nearest, nearest_sample
+from engine.matching.proposals import squared
 from engine.matching.samples import (
     COSINES,
     DIRECTIONS,
@@ -52,6 +53,16 @@ def warped(warp: Warp, place: Any) -> Any:
 
 
 @subkernel
+def unwarped(warp: Warp, place: Any) -> Any:
+    """The inverse of `warped`. Bends are slight, so a few corrections by the similarity find it."""
+    back = RADIUS * warp[1].conjugate() * (1 / squared(warp[1]))
+    found = MIDDLE + (place - warp[0]) * back
+    for _ in range(3):
+        found = found + (place - warped(warp, found)) * back
+    return found
+
+
+@subkernel
 def turn_of(warp: Warp) -> int:
     """In steps of direction."""
     return round(math.atan2(warp[1].imag, warp[1].real) * DIRECTIONS / math.pi)
@@ -59,7 +70,7 @@ def turn_of(warp: Warp) -> int:
 
 @subkernel
 def partner(nearest: Nearest, moved: complex, direction: int) -> tuple[int, float]:
-    """The probe's sample at a place if it runs the same way, or NONE; and how far across it lies."""
+    """The fixed sample at a place if it runs the same way, or NONE; and how far across it lies."""
     other = nearest_sample(nearest, moved.real, moved.imag)
     way = direction_of(other)
     if other == NONE or (way - direction + SAME_WAY) & (DIRECTIONS - 1) > 2 * SAME_WAY:
@@ -85,7 +96,7 @@ def _solve(system: Doubles, size: int) -> None:
 def improve(
     nearest: Nearest, samples: Samples, warp: Warp, terms: int, slack: float, system: Doubles
 ) -> None:
-    """One robust least-squares step that draws the samples onto the probe's lines.
+    """One robust least-squares step that draws the samples onto the fixed lines.
 
     A sample more than `slack` pixels off has no say. The last row of `system` is scratch.
     """

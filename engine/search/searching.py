@@ -8,14 +8,15 @@ import numpy as np
 
 from engine.matching.comparison import Probe
 from engine.matching.template import Template
-from engine.search.anchors import NEAR, WIDE
+from engine.search.anchors import NEAR, POSED, WIDE
 from engine.search.projection import shipped_projector
 from engine.search.shortlist import Projections, blank_rows, shortlist
 
 IN_FULL = 3000
 """A gallery up to this size is compared in full before the answer is "nobody"."""
 FIRST_LOOK = 24
-"""Rows compared by the near anchors' order. Nearly every enrolled probe is found among them."""
+"""Rows compared by the near anchors' order, and then by that of the other poses. Nearly every enrolled
+probe is found among them."""
 DEEPEST = 1500
 """Rows compared by the wide anchors' order, in a larger gallery."""
 FIRST_BATCH, BATCH = 4, 32
@@ -51,6 +52,9 @@ def search(template: Template, projections: Projections, load: Loader, passing: 
         return SearchResult(walk.scores, conclusive=size <= IN_FULL)
 
     walk.until_pass(shortlist(projections, views, FIRST_LOOK), FIRST_BATCH)
+    if not walk.passed:
+        views = np.concatenate([views, posed := shipped_projector()(template, POSED)])
+        walk.until_pass(shortlist(projections, posed, FIRST_LOOK), FIRST_BATCH)
     if not walk.passed and size <= IN_FULL:
         walk.until_pass(shortlist(projections, views, size))
     elif not walk.passed:

@@ -62,7 +62,8 @@ def _inner_product(typing: Any, gallery: Any, row: Any, probes: Any, probe: Any)
 
         def load(place: int) -> Any:
             data = context.make_array(signature.args[place])(context, builder, arguments[place]).data
-            rows = builder.bitcast(data, ir.VectorType(data.type.pointee, PROJECTION_SIZE).as_pointer())
+            entry = context.get_value_type(signature.args[place].dtype)
+            rows = builder.bitcast(data, ir.VectorType(entry, PROJECTION_SIZE).as_pointer())
             return builder.sext(builder.load(builder.gep(rows, [arguments[place + 1]]), align=1), wide)
 
         def pick(values: Any, lanes: range) -> Any:

@@ -1,13 +1,14 @@
 """An eye as one vector that depends on no order of branches: soft histograms taken about the disc."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
 from engine.kernels import kernel, subkernel
+from engine.matching.poses import SURE_OF_WAY
 from engine.matching.template import Template
 
 PARTS = {"crossings": (8, 40, 6), "branches": (5, 32, 1), "triangles": (12, 12, 1)}
@@ -19,6 +20,8 @@ RING_OFFSET = 1.0
 PAIRED_BRANCHES = 24
 FEWEST_SAMPLES, SMALLEST_DISC = 20, 2.0
 """With fewer centerline samples, or a radius of fewer pixels, there is no pattern."""
+LEVEL = 30
+"""Degrees from level within which the way to the nose is taken for a tilt of the head."""
 
 _FIRST, _SECOND = np.triu_indices(PAIRED_BRANCHES, 1)
 
@@ -32,6 +35,8 @@ class Anchor:
     """From the disc's center, in its radii."""
     degrees: float = 0
     scale: float = 1
+    flipped: bool = False
+    """Top for bottom, before the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,7 @@ class Pattern:
 
     @classmethod
     def of(cls, template: Template) -> "Pattern | None":
-        """None without a usable disc."""
+        """None without a usable disc. A picture that lies on its side is turned level."""
         disc = template.disc
         if disc is None or disc.radius < SMALLEST_DISC or len(template.samples) < FEWEST_SAMPLES:
             return None
@@ -54,9 +59,20 @@ class Pattern:
             np.ascontiguousarray((places - center) / disc.radius, np.float32).view(np.complex64).ravel()
             for places in (template.points, template.branches)
         )
-        return cls(points, template.directions, template.strengths**2, branches)
+        pattern, nasal = (
+            cls(points, template.directions, template.strengths**2, branches),
+            template.landmarks.nasal,
+        )
+        slope = np.angle(nasal**2, deg=True) / 2
+        return (
+            pattern.seen_from(Anchor(degrees=-slope))
+            if abs(nasal) >= SURE_OF_WAY and abs(slope) > LEVEL
+            else pattern
+        )
 
     def seen_from(self, anchor: Anchor) -> "Pattern":
+        if anchor.flipped:
+            return self.mirrored().seen_from(replace(anchor, flipped=False))
         turn = np.radians(anchor.degrees)
         shift, factor = complex(anchor.x, anchor.y), complex(anchor.scale * np.exp(1j * turn))
         directions = self.directions + np.float32(turn)
@@ -65,7 +81,7 @@ class Pattern:
         )
 
     def mirrored(self) -> "Pattern":
-        """Upside down."""
+        """Top for bottom."""
         return Pattern(self.points.conj(), -self.directions, self.weights, self.branches.conj())
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 import engine
@@ -27,12 +25,7 @@ def extract_again(image: bytes) -> engine.Analysis | None:
 
     None if that template would match nothing, not even itself.
     """
-    from engine.matching.template import make_template
-
-    analysis = engine.extract(decode_image(image))
-    if not analysis.quality.is_retina:
-        disc = analysis.disc.circle if analysis.disc else None
-        analysis = replace(analysis, template=make_template(analysis.trace, disc, analysis.field.mask))
+    analysis = engine.extract(decode_image(image), known_retina=True)
     score = engine.Probe(analysis.template).compare(analysis.template).score
     return analysis if score >= engine.passing_score() else None
 

@@ -65,10 +65,8 @@ class OperatorRows:
         self._change("DELETE FROM credentials WHERE operator = :name AND kind = :kind", name=name, kind=kind)
         self._db.insert("credentials", [(name, kind, scheme, salt, hashed, 0, 0, 0)])
 
-    def delete(self, name: str) -> None:
-        """Only a station's memory of an account is ever deleted."""
+    def delete_credentials(self, name: str) -> None:
         self._change("DELETE FROM credentials WHERE operator = :name", name=name)
-        self._change("DELETE FROM operators WHERE name = :name", name=name)
 
     def set_failures(self, name: str, kind: str, failed: Failures) -> None:
         self._change(

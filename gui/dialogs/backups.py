@@ -64,9 +64,7 @@ def undo_restore(parent: QWidget, station: Station) -> None:
 def _confirm(
     parent: QWidget, station: Station, action: str, work: Callable[[], object], news: str, changes: Changes
 ) -> None:
-    form = Form(
-        parent, f"{action}?", "No erasure, suspension, end date or audit entry is lost."
-    )
+    form = Form(parent, f"{action}?", "No erasure, suspension, end date or audit entry is lost.")
     form.add(card(*map(paragraph, changes.sentences()), gap=8))
     form.ask(
         action,

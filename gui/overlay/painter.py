@@ -74,7 +74,7 @@ class Overlay:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 # The engine counts from a pixel's center, and Qt from its corner.
                 painter.translate(field.origin[0] + 0.5, field.origin[1] + 0.5)
-                painter.scale(field.scale, field.scale)
+                painter.scale(*field.scales)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 paint_layer(painter, unit)
                 painter.restore()

@@ -53,3 +53,10 @@ def test_a_spoiled_capture_is_unfit_and_says_why_and_what_to_do(spoil, cause):
     assert not quality.fit_to_enroll
     assert quality.causes[0] == cause
     assert cause.advice in quality.message
+
+
+def test_a_blurred_retina_is_not_also_called_no_retina():
+    pixels = eye(1).photograph(0, 768)
+    for blur in (14, 30):
+        hazy = cv2.GaussianBlur(pixels, (0, 0), blur) * (pixels[..., 2:] > 10)
+        assert analyze(hazy).quality.causes == (Cause.BLURRED,)

@@ -1,6 +1,7 @@
 """Analyses of pixels, and the changes that cameras and files make to them."""
 
 import functools
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,9 +11,19 @@ from engine.lab.synthetic import SyntheticEye
 
 eye = functools.cache(SyntheticEye)
 
+POSES = {
+    "turned_right": lambda pixels: np.rot90(pixels, -1),
+    "upside_down": lambda pixels: np.rot90(pixels, 2),
+    "turned_left": np.rot90,
+    "mirrored": np.fliplr,
+    "mirrored_turned_right": lambda pixels: np.rot90(np.fliplr(pixels), -1),
+    "mirrored_upside_down": np.flipud,
+    "mirrored_turned_left": lambda pixels: np.rot90(np.fliplr(pixels)),
+}
+
 
 def analyze(pixels):
-    return extract(Photograph.from_pixels(pixels))
+    return extract(Photograph.from_pixels(np.ascontiguousarray(pixels)))
 
 
 @functools.cache
@@ -22,6 +33,11 @@ def capture(seed, number=0):
 
 def verdict(probe, reference):
     return decide([Probe(probe.template).compare(reference.template)], probe.quality, reference.quality)
+
+
+def with_disc(template, disc):
+    landmarks = replace(template.landmarks, disc=disc, sure=disc is not None)
+    return replace(template, landmarks=landmarks)
 
 
 def resaved(pixels, quality):

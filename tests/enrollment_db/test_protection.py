@@ -27,11 +27,6 @@ from tests.enrollment_db.eyes import (
 )
 
 
-@pytest.fixture
-def back_end():
-    return "embedded"
-
-
 class MemoryKeyring(keyring.backend.KeyringBackend):
     priority = 0
 

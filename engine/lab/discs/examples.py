@@ -15,6 +15,7 @@ from engine.disc.shape import Circle
 from engine.errors import ImageError
 from engine.field.geometry import SIZE, Field
 from engine.field.vessels import vessel_image
+from engine.lab.training.disguises import disguise_disc
 from engine.lab.training.photographs import photograph_of, read_field, to_working
 from engine.lab.training.spoiling import random_view, spoil
 from engine.tables import TableError, read_table
@@ -25,7 +26,9 @@ RADIUS_ERROR = 0.09
 VIEW = 128
 VIEW_RADII = (24, 32)
 """The disc's radius in a varied view: as small as in a wide field."""
-DISGUISED_SHARE = 0.2
+TURNED_SHARE = 0.15
+"""The share of views that are turned any way. Most pictures are upright, and upright discs are taller than
+wide."""
 CUT_SHARE = 0.15
 """The share of views in which a rim is drawn near or through the disc."""
 
@@ -103,7 +106,7 @@ def read_circles(table: Path) -> list[tuple[Path, Circle]]:
 
 def circled_example(path: Path, circle: Circle) -> Example:
     field = read_field(path)
-    x, y = (np.array([circle.x, circle.y]) - field.origin) / field.scale
+    x, y = field.from_photograph([circle.x, circle.y])
     rows, columns = np.ogrid[:SIZE, :SIZE]
     depth = circle.radius / field.scale - np.hypot(columns - x, rows - y)
     return _example(path, field, (depth + 0.5).clip(0, 1).astype(np.float32))
@@ -124,7 +127,9 @@ def jittered(random: Generator, circle: Circle) -> Circle:
 def varied_patch(random: Generator, example: Example, severity: float) -> LabeledPatch:
     """The disc turned, stretched, spoiled by up to `severity`, and seen from a jittered guess."""
     radius, center = random.uniform(*VIEW_RADII), np.array([example.circle.x, example.circle.y])
-    view = random_view(random, center, VIEW, radius / example.circle.radius, 30)
+    view = random_view(
+        random, center, VIEW, radius / example.circle.radius, 180 if random.random() < TURNED_SHARE else 30
+    )
     middle = (VIEW - 1) / 2
     stretch = np.eye(2) + random.normal(0, 0.04, (2, 2))
     view = np.column_stack([stretch @ view[:, :2], middle - stretch @ view[:, :2] @ center])
@@ -133,7 +138,7 @@ def varied_patch(random: Generator, example: Example, severity: float) -> Labele
         for layer in (example.field.image, example.field.mask, example.vessels, example.disc)
     )
     severity *= random.random() ** 1.5
-    image = spoil(random, _recolored(random, _disguised(random, image, disc, radius)), severity)
+    image = spoil(random, disguise_disc(random, image, disc, Circle(middle, middle, radius)), severity)
     faded = np.asarray(255 - (255 - vessels) * (1 - 0.6 * severity * random.random()), np.uint8)
     mask = known & _rim(random, radius) if random.random() < CUT_SHARE else known
     guess = jittered(random, Circle(middle, middle, radius))
@@ -142,31 +147,6 @@ def varied_patch(random: Generator, example: Example, severity: float) -> Labele
         (cut_square(disc, guess) / 255).astype(np.float32),
         (cut_square(known, guess) == 255).astype(np.float32),
     )
-
-
-def _disguised(random: Generator, image: Bytes, disc: Bytes, radius: float) -> Bytes:
-    """The labeled sets have few discs that lie in shadow or amid pale atrophy, where brightness misleads."""
-    gain, inside = np.ones(image.shape, np.float32), disc[..., None] / np.float32(255)
-    if random.random() < DISGUISED_SHARE:
-        center = VIEW / 2 + random.normal(0, 0.5 * radius, 2)
-        oval = (tuple(center), tuple(random.uniform(2, 4.5, 2) * radius), random.uniform(0, 180))
-        atrophy = cv2.ellipse(np.zeros(disc.shape, np.float32), oval, 1, -1)
-        atrophy = cv2.GaussianBlur(atrophy, (0, 0), random.uniform(0.8, 3))[..., None]
-        paler = (np.array(cv2.mean(image, disc)[:3]) + 4) / (np.array(cv2.mean(image, ~disc)[:3]) + 4) - 1
-        gain += atrophy * (1 - inside) * paler * random.uniform(0.4, 1.1) * random.normal(1, 0.2, 3)
-    if random.random() < DISGUISED_SHARE:
-        rows, columns = np.ogrid[:VIEW, :VIEW]
-        x, y = VIEW / 2 + random.normal(0, 0.6 * radius, 2)
-        shadow = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (random.uniform(1.2, 2.5) * radius) ** 2)
-        gain *= 1 - shadow[..., None] * random.uniform(0.3, 0.7) * random.normal(1, 0.1, 3)
-    return np.asarray((image * gain).clip(0, 255), np.uint8)
-
-
-def _recolored(random: Generator, image: Bytes) -> Bytes:
-    """As another camera might render it, at times with the red channel burnt out."""
-    gains, gammas = np.exp(random.normal(0, 0.15, (2, 3)))
-    curves = 255 * gains * np.linspace(0, 1, 256)[:, None, None] ** gammas
-    return np.asarray(cv2.LUT(image, curves.clip(0, 255).astype(np.uint8)), np.uint8)
 
 
 def _rim(random: Generator, radius: float) -> Bytes:

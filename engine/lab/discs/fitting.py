@@ -9,9 +9,7 @@ from numpy.random import Generator
 from engine.arrays import Floats, Mask
 from engine.disc.classifier import NeighborVotes
 from engine.disc.closed_path import region_cost
-from engine.disc.learned import LAYERS
 from engine.disc.outline import cheapest_border
-from engine.disc.patch import SIDE
 from engine.disc.polar import DISTANCE, RADII, unwrap
 from engine.disc.pool import feature_maps
 from engine.disc.vessel_removal import remove_vessels
@@ -19,8 +17,7 @@ from engine.lab.discs.borders import two_way_error
 from engine.lab.discs.examples import Example, varied_patch
 from engine.lab.discs.neighbors import tabulate_votes
 from engine.lab.discs.selection import floating_selection
-from engine.models import Model
-from engine.network.inference import Network
+from engine.models import Model, Network
 
 SEED = 4
 SEVERITY = 0.6
@@ -43,10 +40,10 @@ class Trial:
 
 
 class _PatchMaker:
-    def __init__(self, examples: Sequence[Example], model: Model, pool: Sequence[str]) -> None:
-        self._examples, self._pool = examples, pool
-        self._vessels = NeighborVotes.from_model(model, "vessel")
-        self._network = Network(LAYERS, model, SIDE)
+    def __init__(
+        self, examples: Sequence[Example], vessels: NeighborVotes, network: Network, pool: Sequence[str]
+    ) -> None:
+        self._examples, self._vessels, self._network, self._pool = examples, vessels, network, pool
 
     def samples(self, random: Generator) -> tuple[Floats, Mask]:
         """The features and classes of shuffled pixels from the ring in which borders are sought."""
@@ -67,10 +64,12 @@ class _PatchMaker:
         return Trial(feature_maps(self._pool, clean, self._network), clean.valid, sparse)
 
 
-def fit_disc_classifier(examples: Sequence[Example], model: Model, pool: Sequence[str]) -> Model:
-    """The part of an outline model that `model`, with its vessel classifier and network, still lacks."""
+def fit_disc_classifier(
+    examples: Sequence[Example], vessels: NeighborVotes, network: Network, pool: Sequence[str]
+) -> Model:
+    """An outline model: the vessel classifier, the selected features, and the disc classifier."""
     random = np.random.default_rng(SEED)
-    maker = _PatchMaker(examples, model, pool)
+    maker = _PatchMaker(examples, vessels, network, pool)
     samples, labels = maker.samples(random)
     trials = [maker.trial(random, i) for i in range(TRIAL_PATCHES)]
 
@@ -81,7 +80,7 @@ def fit_disc_classifier(examples: Sequence[Example], model: Model, pool: Sequenc
 
     names = floating_selection(pool, border_error, MOST_FEATURES)
     classifier = tabulate_votes(samples[:, [pool.index(name) for name in names]], labels, FINAL_DEPTH)
-    return {"features": np.array(names)} | classifier.to_model("disc")
+    return vessels.to_model("vessel") | {"features": np.array(names)} | classifier.to_model("disc")
 
 
 def _border_error(classifier: NeighborVotes, trial: Trial, chosen: list[int]) -> float:

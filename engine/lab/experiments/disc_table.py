@@ -111,10 +111,12 @@ def _methods(examples: Sequence[Example]) -> dict[str, Method]:
     from engine.lab.training.outline import fit_network
 
     vessels = NeighborVotes.from_model(load_model("outline"), "vessel")
-    model = vessels.to_model("vessel") | fit_network(examples, vessels)
+    network = fit_network(examples, vessels)
     pools = {"RetinaID": POOL, "Without the network": (*PUBLISHED, POSITION)}
     methods: dict[str, Method] = {
-        name: partial(_by_classification, Outliner(model | fit_disc_classifier(examples, model, pool)))
+        name: partial(
+            _by_classification, Outliner(fit_disc_classifier(examples, vessels, network, pool), network)
+        )
         for name, pool in pools.items()
     }
     return methods | {name: partial(_by_edges, vessels, *cost) for name, cost in EDGE_COSTS.items()}

@@ -69,6 +69,11 @@ class SyntheticEye:
             stretches += [points[start:end] for start, end in edges if end - start > 1]
         return stretches
 
+    def vessel_darkness(self, capture: int | Conditions = 0, size: int = 1024) -> Bytes:
+        """From 0 where the photograph has no vessel, to 255 where one is opaque."""
+        veins, arteries = (self._draw(is_vein, self.conditions(capture), size) for is_vein in (True, False))
+        return np.asarray(cv2.max(veins, arteries), np.uint8)
+
     def disc(self, capture: int | Conditions = 0, size: int = 1024) -> tuple[float, float, float]:
         """The disc's x, y and radius in the photograph's pixels."""
         conditions = self.conditions(capture)

@@ -1,11 +1,12 @@
 """Fits the curve from score to false match rate on real impostor pairs."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Doubles
+from engine.arrays import Doubles, Indices
 from engine.batch import in_order
 from engine.extraction import extract_file
 from engine.matching.comparison import Probe
@@ -13,18 +14,17 @@ from engine.matching.decision import passing_score
 from engine.models import Model, save_model
 from engine.tables import read_table
 
-MEASURED = np.array([0.3, 0.1, 3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4])
-"""The rates whose scores are read off the pairs. The curve beyond the last is extrapolated."""
-LEAST_EVIDENCE = 5
-"""A set has a say at a rate only if it has this many pairs that rare."""
-TAIL_FROM = 3
-"""The tail's slope is that from this entry of MEASURED to the last."""
-TAIL_STRETCH = 1.7
-"""Beyond the last measured rate, each tenfold drop takes this many times the score that it took before."""
-FLOOR = -30
-"""The lowest power of ten that is ever stated."""
-ONE_EYE = 2.0
-"""Two ids whose pair scores this many times the score of rate 1e-4 are one eye. They are reported."""
+LOG_RATES = np.r_[np.arange(-0.5, -12.1, -0.25), -30]
+"""Powers of ten at which the curve is stated. The last stands for anything rarer."""
+LEAST_COUNT = 10
+"""A set's own count is believed down to the rate that this many of its pairs reach."""
+TAIL = 60
+"""The slope beyond that is fitted on this many of its highest scores."""
+LEAST_PAIRS = 50_000
+"""A smaller set's highest scores are not yet in the tail, so it has a say only as far as its counts reach."""
+ONE_EYE = 4.5
+"""Two ids with a pair that scores this are one eye: no chance agreement comes near it. Each such pair is
+reported, to be looked at, and the two ids' pairs are left out."""
 
 
 def train(data: Path) -> list[str]:
@@ -38,45 +38,63 @@ def train(data: Path) -> list[str]:
     for name, scores in sets.items():
         curve = fit_curve([other for other in sets.values() if other is not scores] or [scores])
         stated = np.interp(scores, curve["scores"], curve["log_fmrs"])
-        report(
-            f"{name}, left out: of {len(scores):,} impostor pairs, {(stated <= -3).sum()} reach FMR 1e-3 and "
-            f"{(stated <= -4).sum()} reach 1e-4; the highest scores {scores.max():.2f}"
-        )
+        counts = ", ".join(f"{(stated <= -power).sum()} reach FMR 1e-{power}" for power in range(3, 7))
+        report(f"{name}, left out: of {len(scores):,} impostor pairs, {counts}; highest {scores.max():.2f}")
     save_model("calibration", fit_curve(list(sets.values())))
     passing_score.cache_clear()
     return findings
 
 
 def impostor_scores(labels: Path, report: Callable[[str], None]) -> Doubles:
-    """Every pair of different eyes within one set, so from one camera, fellow eyes included."""
+    """Every pair of different eyes within one set, so from one camera: fellow eyes and all poses included."""
     rows = read_table(labels, ["file", "eye_id"])
-    templates = list(in_order(lambda row: extract_file(row.path("file")).template, rows))
-    others = [[j for j in range(i) if rows[j]["eye_id"] != row["eye_id"]] for i, row in enumerate(rows)]
-
-    def against_earlier(i: int) -> list[float]:
-        probe = Probe(templates[i])
-        return [probe.compare(templates[j]).score for j in others[i]]
-
-    scores = np.concatenate(list(in_order(against_earlier, range(len(rows)))))
-    pairs = [(i, j) for i in range(len(rows)) for j in others[i]]
-    mislabeled = scores > ONE_EYE * np.quantile(scores, 1 - 1e-4)
-    for at in np.flatnonzero(mislabeled):
+    eyes = np.unique([row["eye_id"] for row in rows], return_inverse=True)[1]
+    pairs = np.argwhere(np.tril(eyes[:, None] != eyes))
+    scores = _scores([row.path("file") for row in rows], pairs)
+    eye_pairs = np.sort(eyes[pairs]) @ [len(rows), 1]
+    mislabeled = np.flatnonzero(scores > ONE_EYE)
+    for at in mislabeled:
         first, second = (rows[i]["file"] for i in pairs[at])
         report(f"{labels.parent.name}: {first} and {second} score {scores[at]:.1f}, like one eye")
-    return np.asarray(scores[~mislabeled], np.float64)
+    return np.asarray(scores[~np.isin(eye_pairs, eye_pairs[mislabeled])], np.float64)
+
+
+def _scores(paths: Sequence[Path], pairs: Indices) -> Doubles:
+    """`pairs` are in the order of their first photograph."""
+    templates = list(in_order(lambda path: extract_file(path).template, paths))
+
+    def compare(batch: Indices) -> list[float]:
+        probe = Probe(templates[batch[0, 0]])
+        return [probe.compare(templates[other]).score for other in batch[:, 1]]
+
+    return np.concatenate(list(in_order(compare, np.split(pairs, np.flatnonzero(np.diff(pairs[:, 0])) + 1))))
 
 
 def fit_curve(sets: Sequence[Doubles]) -> Model:
-    """At each rate, the score of the worst set. Beyond them, an exponential tail."""
-    scores = np.quantile(np.concatenate(sets), 1 - MEASURED)
-    for each in sets:
-        scores = np.maximum(
-            scores, np.quantile(each, 1 - MEASURED) * (len(each) * MEASURED >= LEAST_EVIDENCE)
-        )
-    scores = np.maximum.accumulate(scores) + 1e-3 * np.arange(1, len(scores) + 1)
-    log_fmrs = np.log10(MEASURED)
-    per_decade = TAIL_STRETCH * (scores[-1] - scores[TAIL_FROM]) / (log_fmrs[TAIL_FROM] - log_fmrs[-1])
-    return {
-        "scores": np.r_[0, scores, scores[-1] + per_decade * (log_fmrs[-1] - FLOOR)],
-        "log_fmrs": np.r_[0, log_fmrs, FLOOR],
-    }
+    """At each rate, the score of the worst set, or of all together."""
+    large = [each for each in sets if len(each) >= LEAST_PAIRS]
+    curves = [np.nan_to_num(_counted(each)) for each in sets] + [
+        *map(_with_tail, [*large, np.concatenate(sets)])
+    ]
+    rising = np.maximum.accumulate(np.max(curves, axis=0)) + 1e-4 * np.arange(1, len(LOG_RATES) + 1)
+    return {"scores": np.r_[0, rising], "log_fmrs": np.r_[0, LOG_RATES]}
+
+
+def _counted(scores: Doubles) -> Doubles:
+    """The score at each rate, or NaN where too few pairs reach it."""
+    rates = 10**LOG_RATES
+    return np.where(rates * len(scores) >= LEAST_COUNT, np.quantile(scores, 1 - rates), np.nan)
+
+
+def _with_tail(scores: Doubles) -> Doubles:
+    """Beyond the counts, each tenfold drop takes the same rise in score.
+
+    A score is the best of many alignments, each a sum of many small agreements. The excess of such a maximum
+    over a high level tends to an exponential (Gumbel's case of the extreme value theorem), and the mean
+    excess estimates its scale. That is taken two standard errors high.
+    """
+    highest = np.sort(scores)[::-1][: TAIL + 1]
+    scale = (highest[:-1] - highest[-1]).mean() * (1 + 2 / math.sqrt(len(highest) - 1))
+    start = highest[min(LEAST_COUNT, len(highest)) - 1]
+    tail = start + scale * (math.log(LEAST_COUNT / len(scores)) - LOG_RATES * math.log(10))
+    return np.asarray(np.where(np.isnan(counted := _counted(scores)), tail, counted))

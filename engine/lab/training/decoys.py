@@ -1,13 +1,12 @@
 """Pictures of things that are not retinas, from which the locator learns to refuse them."""
 
-import string
-
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from engine.arrays import Bytes
 from engine.field.geometry import SIZE
+from engine.lab.training.marks import paint, stencil
 
 
 def decoy(random: Generator) -> Bytes:
@@ -51,20 +50,8 @@ def _clouds(random: Generator) -> Bytes:
     return np.asarray(np.clip(total * spread + random.uniform(60, 250, 3), 0, 255), np.uint8)
 
 
-def _text(random: Generator, picture: Bytes) -> None:
-    size, color, weight = np.exp(random.uniform(-1.1, 1.2)), _color(random), int(random.integers(1, 3))
-    for y in range(0, SIZE, int(size * random.uniform(28, 60))):
-        words = "".join(random.choice(list(string.ascii_letters + string.digits + " " * 10), 70))
-        cv2.putText(picture, words, (0, y), cv2.FONT_HERSHEY_SIMPLEX, size, color, weight, cv2.LINE_AA)
-
-
-def _grid(random: Generator, picture: Bytes) -> None:
-    color, weight, gap = _color(random), int(random.integers(1, 7)), int(random.integers(10, 80))
-    slant = int(random.choice(np.array([0, random.integers(-SIZE, SIZE)])))
-    for at in range(-SIZE, 2 * SIZE, gap):
-        cv2.line(picture, (at, 0), (at + slant, SIZE), color, weight, cv2.LINE_AA)
-        if gap % 3:
-            cv2.line(picture, (0, at), (SIZE, at - slant), color, weight, cv2.LINE_AA)
+def _marks(random: Generator, picture: Bytes) -> None:
+    picture[:] = paint(picture, stencil(random), _color(random))
 
 
 def _shapes(random: Generator, picture: Bytes) -> None:
@@ -76,16 +63,6 @@ def _shapes(random: Generator, picture: Bytes) -> None:
             cv2.ellipse(picture, _place(random), axes, random.uniform(0, 180), 0, 360, _color(random), weight)
         else:
             cv2.rectangle(picture, (*_place(random), *axes), _color(random), weight)
-
-
-def _strokes(random: Generator, picture: Bytes) -> None:
-    """Scribbles, hair, or spokes from one hub."""
-    color, curl = _color(random), random.uniform(0, 0.35)
-    hub = _place(random) if random.random() < 0.15 else None
-    for _ in range(int(np.exp(random.uniform(2, 5)))):
-        turns = random.uniform(0, 7) + np.cumsum(random.normal(0, 0 if hub else curl, random.integers(8, 90)))
-        path = np.add(hub or _place(random), 5 * np.cumsum([np.cos(turns), np.sin(turns)], axis=1).T)
-        cv2.polylines(picture, [path.astype(np.int32)], False, color, int(random.integers(1, 6)), cv2.LINE_AA)
 
 
 def _marbling(random: Generator, picture: Bytes) -> None:
@@ -119,17 +96,4 @@ def _nothing(random: Generator, picture: Bytes) -> None:
     """Leaves the clouds as they are."""
 
 
-_KINDS = (
-    _text,
-    _text,
-    _grid,
-    _girders,
-    _girders,
-    _specks,
-    _shapes,
-    _shapes,
-    _strokes,
-    _marbling,
-    _nothing,
-    _nothing,
-)
+_KINDS = (*[_marks] * 5, *[_girders, _shapes, _nothing] * 2, _specks, _marbling)

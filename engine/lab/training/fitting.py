@@ -1,35 +1,58 @@
-"""Trains an engine network with PyTorch, which nothing else needs."""
+"""Trains a network with PyTorch, which nothing else needs, and exports it as ONNX."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import cv2
+import onnx
 import torch
+from onnx import helper, numpy_helper
 from rich.console import Console
 from rich.progress import track
 
 from engine.arrays import Floats
-from engine.models import Model
-from engine.network.inference import Layer
+from engine.batch import in_order
+from engine.models import Network
 
 Batch = tuple[Floats, ...]
-"""Arrays of (example, row, column, channel): the inputs, then whatever the loss compares the outputs with."""
+"""Arrays of (example, channel, row, column): the inputs, then whatever the loss compares the outputs with."""
+OPSET, FILE_FORMAT = 17, 8
+"""Old enough for every ONNX Runtime that the project accepts."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A convolution of the previous layer's output. All but the last are rectified."""
+
+    channels: int
+    """ONNX Runtime works on sixteen at a time, so fewer cost as much."""
+    side: int = 3
+    stride: int = 1
+    joins: int | None = None
+    """An earlier layer to whose output this one's is added, enlarged to fit."""
+
+    @property
+    def padding(self) -> int:
+        return (self.side - self.stride + 1) // 2
 
 
 class Trainee:
-    """The layers that `Network` runs, with batch normalization until they are exported."""
+    """A network's layers, with batch normalization until they are exported."""
 
     def __init__(self, layers: Sequence[Layer], channels: int, seed: int) -> None:
         torch.manual_seed(seed)
+        cv2.setNumThreads(1)
         torch.set_flush_denormal(True)
-        self._layers = layers
+        torch.set_num_threads(1)  # so that the result does not depend on the count of cores
+        self._layers, self._channels = layers, channels
         self._stages: Any = torch.nn.ModuleList()
         for i, layer in enumerate(layers):
-            padding = (layer.side - layer.stride + 1) // 2
+            last = i == len(layers) - 1
             stage = torch.nn.Sequential(
-                torch.nn.Conv2d(channels, layer.channels, layer.side, layer.stride, padding)
+                torch.nn.Conv2d(channels, layer.channels, layer.side, layer.stride, layer.padding, bias=last)
             )
-            if i < len(layers) - 1:
+            if not last:
                 stage.extend([torch.nn.BatchNorm2d(layer.channels), torch.nn.ReLU(inplace=True)])
             self._stages.append(stage)
             channels = layer.channels
@@ -37,6 +60,7 @@ class Trainee:
 
     def forward(self, values: Any) -> Any:
         outputs: list[Any] = []
+        values = values.contiguous(memory_format=torch.channels_last)
         for layer, stage in zip(self._layers, self._stages, strict=True):
             values = stage(values)
             if layer.joins is not None:
@@ -48,20 +72,55 @@ class Trainee:
     def fit(
         self, title: str, draw: Callable[[], Batch], loss: Callable[..., Any], steps: int, rate: float
     ) -> None:
+        self._stages.train()
+        halves = bool(
+            torch.cpu.get_capabilities().get("avx512_bf16")
+        )  # a third quicker, where they are native
         optimizer = torch.optim.AdamW(self._stages.parameters(), rate, weight_decay=0.02, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.1)
-        for _ in track(range(steps), title, console=Console(stderr=True)):
-            inputs, *truth = (torch.from_numpy(array).permute(0, 3, 1, 2) for array in draw())
+        batches = in_order(lambda _: draw(), range(steps), workers=1)  # drawn ahead, on a second core
+        for batch in track(batches, title, steps, console=Console(stderr=True)):
+            inputs, *truth = map(torch.from_numpy, batch)
             optimizer.zero_grad()
-            loss(self.forward(inputs), *truth).backward()
+            with torch.autocast("cpu", enabled=halves):
+                outputs = self.forward(inputs)
+            loss(outputs.float(), *truth).backward()
             optimizer.step()
             schedule.step()
+        self._stages.eval()
 
-    def export(self) -> Model:
-        model: Model = {}
-        for i, stage in enumerate(self._stages.eval()):
+    def export(self) -> Network:
+        """It takes planes of any size whose sides are multiples of its coarsest stride."""
+        nodes: list[onnx.NodeProto] = []
+        constants: list[onnx.TensorProto] = []
+
+        def node(operator: str, *inputs: str, **attributes: Any) -> str:
+            nodes.append(helper.make_node(operator, inputs, [f"value{len(nodes)}"], **attributes))
+            return str(nodes[-1].output[0])
+
+        def constant(tensor: Any) -> str:
+            constants.append(numpy_helper.from_array(tensor.detach().numpy(), f"constant{len(constants)}"))
+            return str(constants[-1].name)
+
+        value, stride = "planes", 1
+        outputs: list[tuple[str, int]] = []
+        for layer, stage in zip(self._layers, self._stages.eval(), strict=True):
             folded = torch.nn.utils.fuse_conv_bn_eval(stage[0], stage[1]) if len(stage) > 1 else stage[0]
-            model[f"weights{i}"] = np.array(folded.weight.detach().numpy(), order="C")
-            model[f"bias{i}"] = np.array(folded.bias.detach().numpy())
-        self._stages.train()
-        return model
+            weights = constant(folded.weight), constant(folded.bias)
+            value = node("Conv", value, *weights, strides=[layer.stride] * 2, pads=[layer.padding] * 4)
+            value, stride = node("Relu", value) if len(stage) > 1 else value, stride * layer.stride
+            if layer.joins is not None:
+                joined, finer = outputs[layer.joins]
+                scales = constant(torch.tensor([1, 1, stride / finer, stride / finer]))
+                repeat = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+                value, stride = node("Add", node("Resize", value, "", scales, **repeat), joined), finer
+            outputs.append((value, stride))
+        ends = (
+            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, channels, None, None])]
+            for name, channels in (("planes", self._channels), (value, self._layers[-1].channels))
+        )
+        graph = helper.make_graph(nodes, "network", next(ends), next(ends), constants)
+        model = helper.make_model(
+            graph, ir_version=FILE_FORMAT, opset_imports=[helper.make_opsetid("", OPSET)]
+        )
+        return Network(model.SerializeToString())

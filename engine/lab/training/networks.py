@@ -5,39 +5,39 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.disc.locate import LAYERS as LOCATOR_LAYERS
-from engine.field.vessels import LAYERS as VESSEL_LAYERS
-from engine.lab.training import locator, vessels
-from engine.lab.training.consensus import consensus_examples
+from engine.lab.training import locator, thumbnails, vessels
+from engine.lab.training.consensus import label_by_consensus
 from engine.lab.training.fitting import Trainee
-from engine.models import save_model
-from engine.network.inference import saved_network
+from engine.models import save_network
 
 RATE = 7e-3
-VESSEL_STEPS, LOCATOR_STEPS = (4000, 14000), (1500, 7000)
-DECOYS = (150, 1600)
-"""All three for the first round and the second."""
+VESSEL_STEPS, LOCATOR_STEPS = (3000, 32000), (2500, 12000)
+EXPERT_VIEWS, DECOYS = (10, 18), (200, 1600)
+"""All four for the first round and the second."""
+OWN_VIEWS = 7
+"""Of each model-labelled or synthetic disc."""
 EXPERT_WEIGHT = 4
 """How many times more often an expert's vessels are drawn than model-labelled ones."""
 
 
 def train(data: Path) -> None:
     random = np.random.default_rng(0)
-    vessel_network, locator_network = Trainee(VESSEL_LAYERS, 1, seed=0), Trainee(LOCATOR_LAYERS, 4, seed=0)
-    experts = vessels.expert_examples(data)
+    vessel_network, locator_network = Trainee(vessels.LAYERS, 2, seed=0), Trainee(locator.LAYERS, 4, seed=0)
+    expert_vessels, expert_discs = vessels.expert_examples(data), thumbnails.expert_discs(data)
+    known_vessels = expert_vessels * EXPERT_WEIGHT + vessels.synthetic_examples()
+    synthetic_discs = thumbnails.synthetic_discs()
     for second in (False, True):
-        traced = experts * EXPERT_WEIGHT + (consensus_examples(data) if second else [])
-        draw = partial(vessels.draw_batch, random, traced)
-        vessel_network.fit("Vessel network", draw, vessels.vessel_loss, VESSEL_STEPS[second], RATE)
-        _save("vessels", vessel_network)
+        own = label_by_consensus(data) if second else []
+        crops = vessels.Crops(random, known_vessels + [each.vessels for each in own])
+        vessel_network.fit("Vessel network", crops, vessels.vessel_loss, VESSEL_STEPS[second], RATE)
+        save_network("vessels", vessel_network.export())
 
-        discs = locator.expert_examples(random, data) + locator.decoy_examples(random, DECOYS[second])
-        discs += locator.self_labeled_examples(random, data) if second else []
-        draw = partial(locator.draw_batch, random, discs)
+        own_discs = [(each.vessels.field, each.disc, each.side) for each in own if each.disc]
+        examples = [
+            *thumbnails.varied(random, expert_discs, EXPERT_VIEWS[second]),
+            *thumbnails.varied(random, own_discs + synthetic_discs, OWN_VIEWS),
+            *thumbnails.decoys(random, DECOYS[second]),
+        ]
+        draw = partial(locator.draw_batch, random, examples)
         locator_network.fit("Disc locator", draw, locator.locator_loss, LOCATOR_STEPS[second], RATE)
-        _save("locator", locator_network)
-
-
-def _save(name: str, trainee: Trainee) -> None:
-    save_model(name, trainee.export())
-    saved_network.cache_clear()
+        save_network("locator", locator_network.export())

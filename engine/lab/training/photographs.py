@@ -8,11 +8,14 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.capture.files import is_photograph_name, read_photograph
-from engine.field.finding import find_field
+from engine.field.finding import find_fields
 from engine.field.geometry import SIZE, Field
 from engine.tables import read_table
 
 LEARNABLE_IDENTITY_SETS = ("grape", "hygd")
+SYNTHETIC_SEEDS = range(1000, 1024)
+"""Synthetic eyes are crisper than any in the real sets. Without them, a sharp, dark vessel on a clean ground
+would be taken for a drawn line."""
 
 
 def is_held_out(subject: str) -> bool:
@@ -21,7 +24,7 @@ def is_held_out(subject: str) -> bool:
 
 
 def read_field(path: Path) -> Field:
-    return find_field(read_photograph(path))
+    return find_fields(read_photograph(path))[0]
 
 
 def photograph_of(mask: Path) -> Path:
@@ -35,7 +38,7 @@ def photograph_of(mask: Path) -> Path:
 def to_working(values: Floats, field: Field) -> Floats:
     """A map in the photograph's pixels, averaged down to the working image's."""
     smooth = cv2.GaussianBlur(values, (0, 0), 0.4 * field.scale)
-    to_photograph = np.column_stack([np.eye(2) * field.scale, field.origin])
+    to_photograph = np.column_stack([np.diag(field.scales), field.origin])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(smooth, to_photograph, (SIZE, SIZE), flags=flags), np.float32)
 

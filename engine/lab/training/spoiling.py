@@ -19,7 +19,7 @@ def random_view(random: Generator, center: Doubles, side: int, zoom: float, degr
 def spoil(random: Generator, image: Bytes, severity: float) -> Bytes:
     """A square BGR image, the worse the nearer `severity` is to 1."""
     side = len(image)
-    light = image.astype(np.float32)
+    light = _recolored(random, image).astype(np.float32)
     if random.random() < 0.7:
         light = np.asarray(cv2.GaussianBlur(light, (0, 0), 0.3 + 2.0 * severity * random.random()))
     color = np.array(cv2.mean(light)[:3], np.float32)
@@ -34,6 +34,28 @@ def spoil(random: Generator, image: Bytes, severity: float) -> Bytes:
     top, left = random.integers(0, 64, 2)
     light += _noise()[top : top + side, left : left + side] * np.float32(1.6 * severity * random.random())
     return _as_saved(random, np.clip(light, 0, 255).astype(np.uint8))
+
+
+def _recolored(random: Generator, image: Bytes) -> Bytes:
+    """As another camera might render it: at times with the red channel burnt out, or faint."""
+    gains, gammas = np.exp(random.normal(0, 0.15, (2, 3)))
+    if random.random() < 0.05:
+        gains[2] *= random.random()
+    curves = 255 * gains * np.linspace(0, 1, 256)[:, None, None] ** gammas
+    return np.asarray(cv2.LUT(image, curves.clip(0, 255).astype(np.uint8)), np.uint8)
+
+
+def filtered(random: Generator, image: Bytes) -> Bytes:
+    """As image software leaves it: with the local mean subtracted, sharpened, or equalized."""
+    kind = random.integers(3)
+    if kind == 0:
+        gain, side = random.uniform(2, 5), int(random.integers(4, 30)) * 2 + 1
+        return np.asarray(cv2.addWeighted(image, gain, cv2.stackBlur(image, (side, side)), -gain, 128))
+    if kind == 1:
+        gain, soft = random.uniform(0.5, 3), cv2.GaussianBlur(image, (0, 0), random.uniform(0.7, 3))
+        return np.asarray(cv2.addWeighted(image, 1 + gain, soft, -gain, 0))
+    equalizer = cv2.createCLAHE(random.uniform(1.5, 5), (max(1, len(image) // 64),) * 2)
+    return np.asarray(cv2.merge([equalizer.apply(channel) for channel in cv2.split(image)]))
 
 
 @functools.cache
@@ -65,12 +87,16 @@ def _dirt(random: Generator, side: int) -> Floats:
 
 
 def _as_saved(random: Generator, image: Bytes) -> Bytes:
-    """In color, gray or red-free, and often as a JPEG."""
+    """In color, washed out, gray or red-free, and often as a JPEG."""
     kind = random.random()
     if kind < 0.2:
         image = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) if kind < 0.1 else image[..., 1]
-        image = np.dstack([image] * 3)
+        image = np.asarray(cv2.cvtColor(image, cv2.COLOR_GRAY2BGR))
+    elif kind < 0.35:  # color that is coarser than brightness, as video and strong compression leave it
+        luma, *chroma = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb))
+        chroma = [cv2.blur(each, (3 if kind < 0.28 else 7,) * 2) for each in chroma]
+        image = np.asarray(cv2.cvtColor(cv2.merge([luma, *chroma]), cv2.COLOR_YCrCb2BGR))
     if random.random() < 0.6:
-        _, saved = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(75, 99))])
+        _, saved = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(60, 99))])
         image = np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR), np.uint8)
     return image

@@ -7,7 +7,7 @@ import pytest
 from engine.capture.photograph import Photograph
 from engine.disc.outline import outline_disc
 from engine.disc.shape import Circle
-from engine.field.finding import find_field
+from engine.field.finding import find_fields
 from engine.field.vessels import vessel_image
 
 TRUE = Circle(300, 250, 36)
@@ -21,9 +21,9 @@ def field():
     for end in ((250, 60), (260, 450), (450, 200)):
         cv2.line(pixels, (305, 250), end, (20, 45, 130), 5)
     grain = np.random.default_rng(0).normal(1, 0.01, pixels.shape)
-    return find_field(
+    return find_fields(
         Photograph.from_pixels((cv2.GaussianBlur(pixels, (0, 0), 1.2) * grain).astype(np.uint8))
-    )
+    )[0]
 
 
 def assert_found(field, guess, within):

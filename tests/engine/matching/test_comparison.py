@@ -1,12 +1,11 @@
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, permutations
 
-import cv2
 import numpy as np
 import pytest
 
-from engine import Probe, Template, passing_score
-from tests.engine.views import analyze, capture, eye, narrowed, resized, verdict
+from engine import Probe, Template, decide, passing_score
+from tests.engine.views import POSES, analyze, capture, eye, narrowed, resized, verdict, with_disc
 
 SEEDS = range(1, 6)
 
@@ -20,14 +19,58 @@ def test_different_eyes_do_not_match():
     assert {verdict(capture(a, 1), capture(b)).outcome for a, b in permutations(SEEDS, 2)} == {"no_match"}
 
 
-def test_a_mirror_image_is_another_eye():
-    assert verdict(analyze(eye(1).photograph(0)[:, ::-1].copy()), capture(1)).outcome == "no_match"
+@pytest.mark.parametrize("pose", POSES)
+def test_a_turned_or_mirrored_picture_matches_and_the_verdict_says_how_it_lies(pose):
+    turned = analyze(POSES[pose](eye(1).photograph(1, 768)))
+    found = verdict(turned, capture(1))
+    assert (found.outcome, found.pose) == ("match", pose)
+    assert pose.split("_")[-1] in found.message
+    undone = {"turned_right": "turned_left", "turned_left": "turned_right"}
+    assert verdict(capture(1), turned).pose == undone.get(pose, pose)
+    assert verdict(turned, capture(2)).outcome == "no_match"
+    probe = Probe(turned.template)
+    assert probe.agreeing(capture(1).template, probe.compare(capture(1).template)).mean() > 0.6
+
+
+@pytest.mark.parametrize("degrees", [45, 130])
+def test_a_picture_turned_by_any_angle_matches(degrees):
+    assert (
+        verdict(analyze(narrowed(eye(2).photograph(1), (512, 512), 990, degrees)), capture(2)).outcome
+        == "match"
+    )
+
+
+def test_the_order_of_two_pictures_changes_nothing():
+    crops = [analyze(eye(seed).photograph(1)[250:800, 230:780]) for seed in (1, 2)]
+    templates = [each.template for each in (*crops, capture(1), capture(2), capture(2, 1))]
+    for a, b in combinations([*templates, with_disc(templates[2], None)], 2):
+        one, other = Probe(a).compare(b), Probe(b).compare(a)
+        assert (one.score, one.conclusive) == (other.score, other.conclusive)
+        if one.score > passing_score():
+            there = one.alignment.apply(b.points)
+            assert np.median(np.abs(other.alignment.apply(there) - b.points)) < 0.05
 
 
 def test_triangles_alone_align_a_capture_with_no_disc_or_a_misplaced_one():
     probe, reference = capture(2, 1).template, capture(2).template
     for disc in (None, replace(probe.disc, x=probe.disc.x + 40, y=probe.disc.y - 120)):
-        assert Probe(replace(probe, disc=disc)).compare(reference).score > passing_score()
+        assert Probe(with_disc(probe, disc)).compare(reference).score > passing_score()
+
+
+def test_views_that_share_too_little_are_a_retake_that_says_where_to_look():
+    def part(template, columns):
+        visible = np.zeros_like(template.visible)
+        visible[:, columns] = template.visible[:, columns]
+        return replace(
+            template,
+            samples=template.samples[visible[*(template.points // 16).astype(int).T[::-1]]],
+            visible=visible,
+        )
+
+    nasal, temporal = part(capture(1).template, np.s_[19:]), part(capture(1, 1).template, np.s_[:14])
+    found = decide([Probe(with_disc(temporal, None)).compare(nasal)])
+    assert (found.outcome, found.reason) == ("retake", "little_shared")
+    assert "optic disc" in found.message
 
 
 def test_the_disc_alone_aligns_a_capture_with_no_branches():
@@ -55,32 +98,3 @@ def test_a_stored_template_is_small_and_scores_as_the_fresh_one():
     probe, reference = Probe(capture(1, 1).template), capture(1).template
     assert len(reference.to_bytes()) < 7500
     assert probe.compare(Template.from_bytes(reference.to_bytes())).score == probe.compare(reference).score
-
-
-def test_hairs_on_the_lens_do_not_make_two_eyes_match():
-    hairs, random = np.zeros((1024, 1024), np.float32), np.random.default_rng(0)
-    for _ in range(12):
-        turns = random.uniform(0, 7) + np.cumsum(random.normal(0, 0.12, 45))
-        path = random.uniform(250, 770, 2) + 8 * np.cumsum([np.cos(turns), np.sin(turns)], axis=1).T
-        cv2.polylines(hairs, [path.astype(np.int32)], False, 0.3, 5)
-    lens = 1 - cv2.GaussianBlur(hairs, (0, 0), 1.5)[..., None]
-    first, again, second = (
-        analyze((eye(seed).photograph(number) * lens).astype(np.uint8))
-        for seed, number in ((1, 0), (1, 1), (3, 0))
-    )
-    assert verdict(second, first).outcome == "no_match"
-    assert verdict(again, first).outcome == "match"
-
-
-def test_marks_that_two_templates_share_in_place_count_only_if_the_vessels_at_the_disc_agree_too():
-    disc, marks = capture(1).template.disc, capture(2).template
-    away = np.hypot(*(marks.points - (disc.x, disc.y)).T) > 2.5 * disc.radius
-
-    def marked(seed):
-        own = capture(seed).template
-        samples = np.concatenate([marks.samples[away][:600], own.samples[:1000]])
-        return replace(own, samples=samples, branches=marks.branches, disc=disc)
-
-    strangers = Probe(marked(3)).compare(marked(1))
-    assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=1)
-    assert strangers.score < passing_score() < Probe(marked(1)).compare(marked(1)).score

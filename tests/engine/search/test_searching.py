@@ -7,6 +7,7 @@ from engine import extract_file, passing_score
 from engine.search import PROJECTION_SIZE, project, search
 from engine.search.projection import as_projections
 from engine.search.searching import IN_FULL
+from tests.engine.views import POSES, analyze, eye, with_disc
 
 LARGE = 20_000
 
@@ -37,7 +38,7 @@ class Gallery:
 
 
 def without_disc(template):
-    return replace(template, disc=None)
+    return with_disc(template, None)
 
 
 def test_a_projection_is_bytes_and_is_zero_without_a_disc(eyes):
@@ -53,16 +54,25 @@ def test_an_empty_gallery_holds_nobody(eyes):
     assert gallery.result.conclusive
 
 
-@pytest.mark.parametrize("eye", range(3))
-def test_an_enrolled_eye_is_found_after_few_comparisons(eyes, eye):
+@pytest.mark.parametrize("number", range(3))
+def test_an_enrolled_eye_is_found_after_few_comparisons(eyes, number):
     gallery = Gallery(LARGE, {1000 * i + 7: captures[0] for i, captures in enumerate(eyes)})
-    assert gallery.search(eyes[eye][1]) == {1000 * eye + 7}
+    assert gallery.search(eyes[number][1]) == {1000 * number + 7}
     assert len(gallery.asked) < 100
+
+
+@pytest.mark.parametrize("pose", POSES)
+def test_a_turned_or_mirrored_picture_is_found_soon_whichever_of_the_two_is_enrolled(eyes, pose):
+    turned = analyze(POSES[pose](eye(1).photograph(1))).template
+    for probe, enrolled in ((turned, eyes[0][0]), (eyes[0][0], turned)):
+        gallery = Gallery(LARGE, {77: enrolled})
+        assert gallery.search(probe) == {77}
+        assert len(gallery.asked) < 150
 
 
 def test_a_misplaced_disc_is_made_up_for_by_other_anchors(eyes):
     disc = eyes[0][1].disc
-    probe = replace(eyes[0][1], disc=replace(disc, y=disc.y + 0.3 * disc.radius, radius=1.15 * disc.radius))
+    probe = with_disc(eyes[0][1], replace(disc, y=disc.y + 0.3 * disc.radius, radius=1.15 * disc.radius))
     assert Gallery(LARGE, {77: eyes[0][0]}).search(probe) == {77}
 
 

@@ -1,0 +1,48 @@
+"""Whether two views that did not align would have, had they been of one eye."""
+
+import cmath
+
+from engine.arrays import Mask
+from engine.disc.locate import USUAL_RADIUS
+from engine.kernels import kernel
+from engine.matching.poses import SURE_OF_WAY
+from engine.matching.samples import Samples, place_of, strength_of
+from engine.matching.scoring import shows
+from engine.matching.template import Template
+from engine.matching.warp import MIDDLE, RADIUS
+
+ENOUGH, ENOUGH_IN_DOUBT = 60, 250
+"""Clear samples of each view that the other must show: with two sure discs, and when that is a guess."""
+BEYOND_RIM = 2 * USUAL_RADIUS
+"""A disc that is not in view is taken to lie this far outside the field, toward the nose."""
+
+
+def share_enough(first: Template, second: Template) -> bool:
+    """The views are laid disc on disc, with their noses the same way."""
+    ways = first.landmarks.nasal, second.landmarks.nasal
+    known = min(map(abs, ways)) >= SURE_OF_WAY
+    if not ((first.disc and second.disc) or known):
+        return False
+    zoom = second.disc.radius / first.disc.radius if first.disc and second.disc else 1.0
+    factor = cmath.rect(zoom, cmath.phase(ways[1] / ways[0]) if known else 0.0)
+    ours, theirs = _disc_place(first), _disc_place(second)
+    shared = min(
+        _shown(first.samples, second.visible, ours, theirs, factor),
+        _shown(second.samples, first.visible, theirs, ours, 1 / factor),
+    )
+    return shared >= (ENOUGH if first.landmarks.sure and second.landmarks.sure else ENOUGH_IN_DOUBT)
+
+
+def _disc_place(template: Template) -> complex:
+    if template.disc:
+        return template.disc.center
+    return MIDDLE + cmath.rect(RADIUS + BEYOND_RIM, cmath.phase(template.landmarks.nasal))
+
+
+@kernel
+def _shown(samples: Samples, visible: Mask, anchor: complex, target: complex, factor: complex) -> float:
+    total = 0.0
+    for sample in samples:
+        x, y = place_of(sample)
+        total += strength_of(sample) ** 2 * shows(visible, target + factor * (complex(x, y) - anchor))
+    return total

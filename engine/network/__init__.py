@@ -1,1 +1,0 @@
-"""Runs the small convolutional networks that find vessels and the disc."""

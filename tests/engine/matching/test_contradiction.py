@@ -1,0 +1,47 @@
+"""Nothing that two pictures share, but the eye, makes them match."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine import Probe, decide, passing_score
+from tests.engine.marks import MARKS, SPLICES, marked, spliced
+from tests.engine.views import analyze, capture, eye, verdict, with_disc
+
+
+@functools.cache
+def right_eye(seed, number):
+    return eye(seed, "right").photograph(number)
+
+
+@pytest.mark.parametrize("offset", [(0, 0), (35, -50)])
+@pytest.mark.parametrize("mark", MARKS)
+def test_under_a_shared_mark_an_eye_matches_itself_and_no_stranger(mark, offset):
+    enrolled = analyze(marked(right_eye(1, 0), mark))
+    same, stranger = (analyze(marked(right_eye(seed, 1), mark, offset)) for seed in (1, 2))
+    assert verdict(same, enrolled).outcome == "match"
+    assert verdict(stranger, enrolled).outcome == "no_match"
+
+
+@pytest.mark.parametrize("pattern", SPLICES)
+def test_a_spliced_picture_never_lets_both_people_pass(pattern):
+    both = analyze(spliced(right_eye(1, 0), right_eye(2, 0), pattern))
+    assert [verdict(analyze(right_eye(seed, 1)), both).outcome for seed in (1, 2)] != ["match", "match"]
+
+
+@pytest.mark.parametrize("has_disc", [True, False])
+def test_marks_that_are_traced_as_vessels_still_let_no_stranger_pass(has_disc):
+    """Here the marks are a third eye's vessels, which no network could tell from the real ones."""
+    disc, marks = capture(1).template.disc, capture(2).template
+
+    def with_marks(seed):
+        own = capture(seed).template
+        samples = np.column_stack([marks.samples[:800], own.samples[:800]]).ravel()
+        return with_disc(replace(own, samples=samples, branches=marks.branches), disc if has_disc else None)
+
+    strangers = Probe(with_marks(3)).compare(with_marks(1))
+    assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=1)
+    assert decide([strangers]).outcome != "match"
+    assert Probe(with_marks(1)).compare(with_marks(1)).score > passing_score()
