@@ -33,7 +33,7 @@ def spoil(random: Generator, image: Bytes, severity: float) -> Bytes:
         light += cv2.merge([_dirt(random, side) * np.float32(gain * (0.3 + severity))] * 3)
     top, left = random.integers(0, 64, 2)
     light += _noise()[top : top + side, left : left + side] * np.float32(1.6 * severity * random.random())
-    return _as_saved(random, np.clip(light, 0, 255).astype(np.uint8))
+    return as_saved(random, np.clip(light, 0, 255).astype(np.uint8))
 
 
 def _recolored(random: Generator, image: Bytes) -> Bytes:
@@ -86,7 +86,7 @@ def _dirt(random: Generator, side: int) -> Floats:
     return np.asarray(cv2.GaussianBlur(dirt, (0, 0), random.uniform(0.8, 2.5)), np.float32)
 
 
-def _as_saved(random: Generator, image: Bytes) -> Bytes:
+def as_saved(random: Generator, image: Bytes) -> Bytes:
     """In color, washed out, gray or red-free, and often as a JPEG."""
     kind = random.random()
     if kind < 0.2:

@@ -24,7 +24,7 @@ from engine.lab.training.decoys import decoy
 from engine.lab.training.fitting import Batch, Layer
 from engine.lab.training.marks import add_mark, stencil
 from engine.lab.training.photographs import SYNTHETIC_SEEDS, photograph_of, read_field, to_working
-from engine.lab.training.spoiling import filtered, random_view, spoil
+from engine.lab.training.spoiling import as_saved, filtered, random_view, spoil
 
 LAYERS = (
     Layer(32, side=BLOCK + 2, stride=BLOCK),
@@ -41,7 +41,7 @@ LAYERS = (
 )
 CROP, BATCH, ECHO_DELAY = 128, 16, 20
 STENCILS, DECOYS = 800, 150
-MARKED_SHARE, FILTERED_SHARE, EMPTY_SHARE = 0.33, 0.06, 0.05
+MARKED_SHARE, FILTERED_SHARE, EMPTY_SHARE = 0.33, 0.06, 0.07
 MARK_WEIGHT = 1.5
 """A traced mark can make strangers alike, so it costs more than other mistakes."""
 THINNEST = 1.7
@@ -125,8 +125,9 @@ class Crops:
             image = image * (1 - random.uniform(0, 0.6) * np.exp(-from_rim / random.uniform(1, 6)))[..., None]
         image, severity = np.asarray(image, np.uint8), example.severity * random.random() ** 1.3
         if random.random() < EMPTY_SHARE:
-            image, vessels, severity = self._without_vessels(image), 0 * vessels, 0.2 * severity
-        image = spoil(random, image, severity)
+            image, vessels = self._without_vessels(image, 0.2 * severity), 0 * vessels
+        else:
+            image = spoil(random, image, severity)
         if random.random() < FILTERED_SHARE:
             image = filtered(random, image)
         if random.random() < MARKED_SHARE:
@@ -141,13 +142,18 @@ class Crops:
             np.asarray(trust * (inside > 0), np.float32)[None],
         )
 
-    def _without_vessels(self, image: Bytes) -> Bytes:
-        kind = self._random.integers(3)
-        if kind == 0:  # far out of focus, where only bands of rounding remain to be mistaken
-            return np.asarray(cv2.GaussianBlur(image, (0, 0), self._random.uniform(7, 16)), np.uint8)
-        if kind == 1:  # bright vessels are traced in the negative, so their dark edges must not be
-            return np.asarray(cv2.cvtColor(~image[..., 1], cv2.COLOR_GRAY2BGR), np.uint8)
-        return self._part_of(self._decoys)
+    def _without_vessels(self, image: Bytes, severity: float) -> Bytes:
+        random = self._random
+        kind = random.integers(4)
+        if kind < 2:  # far out of focus and free of noise, where only bands of rounding remain to be mistaken
+            return as_saved(
+                random, np.asarray(cv2.GaussianBlur(image, (0, 0), random.uniform(7, 18)), np.uint8)
+            )
+        if kind == 2:  # bright vessels are traced in the negative, so their dark edges must not be
+            return spoil(
+                random, np.asarray(cv2.cvtColor(~image[..., 1], cv2.COLOR_GRAY2BGR), np.uint8), severity
+            )
+        return spoil(random, self._part_of(self._decoys), severity)
 
     def _part_of(self, pictures: Sequence[Bytes]) -> Bytes:
         picture, (top, left) = (
