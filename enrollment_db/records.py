@@ -190,6 +190,17 @@ class Station:
 
 
 @dataclass(frozen=True)
+class SiteStatus:
+    station: str
+    kind: StationKind
+    database: str
+    problem: str
+    """Why this station cannot use the server. Empty while it can."""
+    waiting: int
+    """How many entries the station keeps for it."""
+
+
+@dataclass(frozen=True)
 class Changes:
     """What a restore, or undoing one, does. Subjects are named by id."""
 

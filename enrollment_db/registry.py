@@ -21,6 +21,7 @@ from enrollment_db.enrolling.enroller import Enroller
 from enrollment_db.errors import RebuildPending
 from enrollment_db.gallery.gallery import Gallery
 from enrollment_db.settings.editor import SettingsEditor
+from enrollment_db.site.site import Site
 from enrollment_db.store import Store
 from enrollment_db.store.embedded.file import StoreFile
 from enrollment_db.store.embedded.keys import Keychain
@@ -53,6 +54,7 @@ class Registry:
         self.checks = Checks(session, gallery)
         self.backups = Backups(session)
         self.upkeep = Upkeep(session)
+        self.site = Site(session)
 
     @classmethod
     def open(
@@ -64,7 +66,9 @@ class Registry:
         key_passphrase: str | None = None,
     ) -> Self:
         """Without `key_file`, the key is in RETINAID_KEY_FILE or the system keyring."""
-        return cls(Store(StoreFile(store_path(path), Keychain(key_file, key_passphrase), create=create)))
+        registry = cls(Store(StoreFile(store_path(path), Keychain(key_file, key_passphrase), create=create)))
+        registry.site.keep_up()
+        return registry
 
     @classmethod
     def recover(

@@ -2,7 +2,19 @@
 
 import typer
 
-from cli.store import audit, backup, captures, check, doctor, enroll, guards, operators, settings, subjects
+from cli.store import (
+    audit,
+    backup,
+    captures,
+    check,
+    doctor,
+    enroll,
+    guards,
+    operators,
+    settings,
+    site,
+    subjects,
+)
 
 
 def register(app: typer.Typer) -> None:
@@ -18,3 +30,4 @@ def register(app: typer.Typer) -> None:
     app.add_typer(guards.supervisor, name="supervisor")
     app.add_typer(guards.key, name="key")
     app.add_typer(operators.operators, name="operators")
+    app.add_typer(site.site, name="site")

@@ -78,10 +78,16 @@ def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
     def store() -> str:
         registry.upkeep.check_writable()
         registry.upkeep.check()
-        return f"{registry.path} is intact and holds {registry.subjects.count():,} subjects."
+        return f"{registry.path} is intact. There are {registry.subjects.count():,} subjects."
 
     key = registry.upkeep.key_location
     yield _exposed("key", Path(key)) or Diagnosis("key", OK, f"It is in {key}.")
+    if site := registry.site.keep_up():
+        waiting = f" Entries waiting for it: {site.waiting:,}." if site.waiting else ""
+        fine = f"This is {site.station}, a {site.kind} of {site.database}."
+        yield Diagnosis("site", PROBLEM if site.problem else OK, (site.problem or fine) + waiting)
+        if site.problem:
+            return
     yield _exposed("store", registry.path) or _tried("store", store)
     if Permission.MAINTAIN not in registry.operators.permissions():
         return

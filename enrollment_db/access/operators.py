@@ -1,5 +1,7 @@
 """Named accounts: signing in, and managing them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from enrollment_db.access.credentials import Hashed, account_named, prove
@@ -47,6 +49,16 @@ class Operators:
         operator, salt = prove(self._session, name, passphrase)
         self._session.proven = operator.name, salt
         return operator
+
+    @contextmanager
+    def approved_by(self, name: str, passphrase: str) -> Iterator[Operator]:
+        """In the block, this thread acts as another account, and the trail names that one."""
+        operator, salt = prove(self._session, name, passphrase)
+        self._session.approving.proven = operator.name, salt
+        try:
+            yield operator
+        finally:
+            self._session.approving.proven = None
 
     def sign_out(self) -> None:
         self._session.proven = None

@@ -48,6 +48,7 @@ class Permission(Enum):
 
     CHANGE_OWN_PASSPHRASE = Rule("change a passphrase", frozenset(Role), supervised=True)
     LIST_OPERATORS = Rule("list the accounts", SUPERVISORS, at_doors=True)
+    LIST_STATIONS = Rule("list the stations", SUPERVISORS, at_doors=True)
     ADMIT_BARRED = Rule(
         "admit a locked, suspended or expired subject", SUPERVISORS, supervised=True, at_doors=True
     )

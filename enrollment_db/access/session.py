@@ -1,5 +1,6 @@
 """The gate through which every operation reaches the store."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import tee
@@ -28,6 +29,8 @@ class Session:
         self.store = store
         self.proven: tuple[str, bytes] | None = None
         """The account that has signed in, and the salt of the passphrase that it had then."""
+        self.approving = threading.local()
+        """Its `proven` stands in for the operator's, on one thread."""
         with store.local() as tx:
             self.typed_name = typed_operator(tx)
             """Whom the trail names while there are no named accounts."""
@@ -91,7 +94,7 @@ class Session:
 
     def operator(self, tx: Transaction) -> Operator | None:
         """A sign-in ends as soon as the account is disabled or gets another passphrase."""
-        proven = self.proven
+        proven = getattr(self.approving, "proven", None) or self.proven
         account = proven and tx.operators.accounts.get(proven[0])
         if not (proven and account) or account.operator.disabled or PASSPHRASE not in account.credentials:
             return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 import engine
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
-from enrollment_db.audit.chain import record
+from enrollment_db.audit.chain import OUTBOX, record
 from enrollment_db.audit.trail import as_row
 from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
 from enrollment_db.checking.comparing import ComparedProbe, Terms
 from enrollment_db.checking.settling import Request, denial, search_denial, settle
 from enrollment_db.checking.site_command import SiteCommand
-from enrollment_db.errors import RebuildPending, UnknownSubject
+from enrollment_db.errors import RebuildPending, StoreError, UnknownSubject
 from enrollment_db.gallery.gallery import Gallery
 from enrollment_db.records import Admission, AuditEntry, Check, Decision
 from enrollment_db.settings.values import read_settings
@@ -126,6 +126,7 @@ class Checks:
             self._recording_unknown("verify", subject_id or "", name),
             self._session.read(Permission.CHECK) as tx,
         ):
+            tx.require_same_engine()
             claimed = None if subject_id is None else find_subject(tx, subject_id)
             request = Request(claimed, name, live=source is not None and source.live)
             terms = Terms(read_settings(tx).threshold, frames, minds_passed=source is not None)
@@ -149,6 +150,9 @@ class Checks:
             check, entry = settle(tx, request, compared)
             command = read_settings(tx).site_command
         self._command.send(command, _event(entry, check.replay))
+        if tx.group(OUTBOX):
+            with suppress(StoreError):
+                admitting.deliver_waiting(self._session)
         return check
 
     @contextmanager

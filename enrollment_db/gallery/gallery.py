@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,6 +44,8 @@ class View:
     projections: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8))
     """Like `capture_ids`, it has spare rows after `size`, so that one more capture copies nothing."""
     templates: dict[int, engine.Template] = field(default_factory=dict)
+    last_capture: int = 0
+    """The highest id that the store had given out."""
 
 
 class Gallery:
@@ -72,15 +74,19 @@ class Gallery:
         """Catch up with every process's changes. Never call it after adding a capture in a transaction."""
         version = engine.engine_version()
         with self._store.read() as tx, self._turn:
+            self.drop_if_outdated(tx)
+            if (last_capture := tx.get("last_capture", 0)) <= self._view.last_capture:
+                return self._view
+            tx.require_same_engine()
             if tx.captures.stale(version, limit=1):
                 raise RebuildPending(
                     "The templates must be rebuilt for this version of RetinaID. Until then only 1:1 checks "
                     "work. Wait for the rebuild, or run `retinaid rebuild`."
                 )
-            self.drop_if_outdated(tx)
-            last = int(self._view.capture_ids[self._view.size - 1]) if self._view.size else 0
-            if added := tx.captures.projections(after=last):
-                self._view = _extended(self._view, added)
+            added = tx.captures.projections(after=self._view.last_capture)
+            self._view = replace(
+                _extended(self._view, added) if added else self._view, last_capture=last_capture
+            )
             return self._view
 
     def drop_if_outdated(self, tx: Transaction) -> None:

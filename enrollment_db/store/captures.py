@@ -103,9 +103,11 @@ class CaptureRows:
 
     def stale(self, engine: str, limit: int = NO_LIMIT) -> list[int]:
         """The captures, set aside or not, whose templates this engine has yet to make."""
-        # Unlike `!=`, these tests use the index.
+        ends = "SELECT (SELECT min(engine) FROM templates), (SELECT max(engine) FROM templates)"
+        if set(self._db.rows(ends)[0]) <= {engine, None}:
+            return []
         return self._db.column(
-            """SELECT capture FROM templates WHERE (engine < :engine OR engine > :engine)
+            """SELECT capture FROM templates WHERE engine != :engine
                AND (SELECT unfit_for FROM captures WHERE id = capture) != :engine LIMIT :limit""",
             engine=engine,
             limit=limit,

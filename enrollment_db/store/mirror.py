@@ -48,7 +48,7 @@ def copy_ahead(read: Callable[[], AbstractContextManager[Connection]], target: C
                 _copy(source, target, table, keys)
 
 
-def mirror(source: Connection, target: Connection, leave_out: str) -> None:
+def mirror(source: Connection, target: Connection, leave_out: tuple[str, ...]) -> None:
     """One consistent moment, without the properties whose names begin with `leave_out`.
 
     The target must be empty, or not enforce its references.

@@ -65,8 +65,10 @@ class OperatorRows:
         self._change("DELETE FROM credentials WHERE operator = :name AND kind = :kind", name=name, kind=kind)
         self._db.insert("credentials", [(name, kind, scheme, salt, hashed, 0, 0, 0)])
 
-    def delete_credentials(self, name: str) -> None:
+    def delete(self, name: str) -> None:
+        """Only a station's memory of an account is ever deleted."""
         self._change("DELETE FROM credentials WHERE operator = :name", name=name)
+        self._change("DELETE FROM operators WHERE name = :name", name=name)
 
     def set_failures(self, name: str, kind: str, failed: Failures) -> None:
         self._change(

@@ -63,9 +63,9 @@ class Store:
                 own = {name: value for name, value in tx.db.properties.items() if name.startswith(OWN)}
                 server = self._server_for(Login(**tx.get(LOGIN)))
                 stack.close()
-                tx = Transaction(
-                    stack.enter_context(server.transaction(write=write, any_engine=any_engine)), own
-                )
+                tx = Transaction(stack.enter_context(server.transaction(write=write)), own)
+            if write and not any_engine:
+                tx.require_same_engine()
             self._thread.transaction = tx
             try:
                 yield tx

@@ -5,6 +5,8 @@ import secrets
 from functools import cached_property
 from typing import Any
 
+import engine
+from enrollment_db.errors import OtherEngine
 from enrollment_db.store.captures import CaptureRows
 from enrollment_db.store.connection import Connection
 from enrollment_db.store.entries import EntryRows, new_receipts
@@ -18,6 +20,9 @@ OWN = "own."
 """Begins the names of a station's own properties, which stay in its file when the rest is on a server."""
 SITE = "own.site"
 """Begins the names of those that tie it to its site. No backup holds them."""
+SERVER = "server."
+FORMAT, ENGINE, SITE_ID = (SERVER + name for name in ("format", "engine", "id"))
+"""The properties that only a site's database has."""
 DEFAULT_RETENTION_DAYS = 1096
 RESET_CLOCK_SECONDS = 400 * clock.DAY
 """A clock this far before the store's beginning has been reset. A mistyped year is less far off."""
@@ -81,6 +86,14 @@ class Transaction:
                    ON CONFLICT (name) DO UPDATE SET value = :value""",
                 name=name,
                 value=self._properties[name],
+            )
+
+    def require_same_engine(self) -> None:
+        """A site has one version of the engine, so that no two stations judge an eye differently."""
+        if (theirs := self.get(ENGINE)) and theirs != (ours := engine.engine_version()):
+            raise OtherEngine(
+                f"This station has version {ours} of the engine and its site has {theirs}, so it writes "
+                "nothing. Install the site's RetinaID here, or run `retinaid site upgrade` at a desk."
             )
 
     def new_capture_id(self, wanted: int = 0) -> int:

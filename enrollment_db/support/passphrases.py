@@ -1,10 +1,15 @@
 """From a passphrase to a key."""
 
+import base64
 import hashlib
 import secrets
 import unicodedata
+from typing import TYPE_CHECKING
 
 from enrollment_db.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
 MIN_LENGTH = 8
 SALT_BYTES = 16
@@ -23,6 +28,13 @@ def stretch(passphrase: str, salt: bytes) -> bytes:
     """For the key of a file, and for the supervisor's hashes of format 1."""
     typed = _typed(passphrase)
     return hashlib.scrypt(typed, salt=salt, n=SCRYPT_COST, r=8, p=1, maxmem=1 << 26, dklen=KEY_BYTES)
+
+
+def cipher(passphrase: str, salt: bytes) -> "Fernet":
+    """For a small file's content."""
+    from cryptography.fernet import Fernet
+
+    return Fernet(base64.urlsafe_b64encode(stretch(passphrase, salt)))
 
 
 def argon2id(passphrase: str, salt: bytes) -> bytes:

@@ -1,13 +1,28 @@
+import functools
+import shutil
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
+import engine
 from enrollment_db import Registry
 from enrollment_db.store.embedded import cipher
 from enrollment_db.store.embedded.file import unlock
 from enrollment_db.store.embedded.keys import Keychain
+from enrollment_db.store.postgres import server
+from enrollment_db.store.schema import TABLES
+from enrollment_db.store.transaction import ENGINE
 from enrollment_db.support import clock, passphrases
 from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, PASSPHRASE, TWO, TWO_LEFT, seen
+from tests.enrollment_db.postgres import shared_server
+
+DATABASE = "roster"
+EMPTYING = "".join(
+    f"DELETE FROM {table};" for table in reversed(TABLES) if table not in ("properties", "chain")
+)
+EMPTYING += """UPDATE chain SET number = 0, mark = '';
+    DELETE FROM properties WHERE name !~ '^(server|began|generation)';
+    DELETE FROM stations WHERE name ~ '^(door|desk)-'"""
 
 
 @pytest.fixture(autouse=True)
@@ -29,19 +44,67 @@ def open_registry(tmp_path):
 
 
 @pytest.fixture
-def empty(open_registry):
-    return open_registry()
+def postgres():
+    return shared_server()
+
+
+@pytest.fixture(params=["embedded", "site"])
+def back_end(request):
+    return request.param
+
+
+def on(back_end):
+    """Marks a test that is about one back end."""
+    return pytest.mark.parametrize("back_end", [back_end])
+
+
+@functools.cache
+def first_desk():
+    """The files of a new site's desk. Emptying that site for each test is quicker than making another."""
+    folder = shared_server().folder / "desk"
+    with Registry.open(folder / "store.db", key_file=folder / "key") as registry:
+        registry.site.create(shared_server().empty_database(DATABASE))
+    return folder
 
 
 @pytest.fixture
-def tamper(empty):
+def fresh(open_registry, back_end, tmp_path):
+    """fresh(station) is an empty store, or the only desk of the one site, emptied."""
+
+    def make(station="station"):
+        if back_end == "site":
+            shutil.copytree(first_desk(), tmp_path / station)
+            version = (
+                f"""UPDATE properties SET value = '"{engine.engine_version()}"' WHERE name = '{ENGINE}'"""
+            )
+            shared_server().execute(f"{EMPTYING}; {version}", DATABASE)
+        return open_registry(station)
+
+    return make
+
+
+@pytest.fixture
+def empty(fresh):
+    return fresh()
+
+
+@pytest.fixture
+def tamper(empty, back_end):
     """tamper(statement) changes the roster's database as its owner could."""
 
     def run(statement):
+        if back_end == "site":
+            return shared_server().execute(statement, DATABASE)
         with sql(empty.path) as db:
-            db.execute(statement)
+            return db.execute(statement)
 
     return run
+
+
+@pytest.fixture
+def held(empty, back_end):
+    """held() is all that the store's files or the site's database show to someone with the station's key."""
+    return lambda: decrypted(empty.path) + (shared_server().dump(DATABASE) if back_end == "site" else b"")
 
 
 @pytest.fixture
@@ -64,6 +127,7 @@ def wait(monkeypatch):
     """wait(seconds) moves the store's clock, which otherwise stands still."""
     time = [clock.now()]
     monkeypatch.setattr(clock, "now", lambda: time[0])
+    monkeypatch.setattr(server, "server_time", lambda _: time[0])
 
     def advance(seconds):
         time[0] += seconds

@@ -35,7 +35,7 @@ def resaved(eye, capture=0):
 
 
 @functools.cache
-def turned(eye, capture=0, degrees=1, zoom=1.0):
+def turned(eye, capture=0, degrees=9, zoom=1.08):
     height, width = (original := pixels(eye, capture)).shape[:2]
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
     return engine.extract(Photograph.from_pixels(cv2.warpAffine(original, turn, (width, height))))

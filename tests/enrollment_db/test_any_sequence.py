@@ -135,8 +135,12 @@ class Sequence(RuleBasedStateMachine):
         assert (self.registry.audit.verify(), self.registry.audit.damage_notes()) == (len(now), 0)
 
 
-def test_any_sequence(open_registry):
+def test_any_sequence(fresh, back_end):
     """For a longer search, raise the examples."""
     stations = (f"station-{number}" for number in count())
-    limits = settings(max_examples=8, stateful_step_count=20, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(lambda: Sequence(open_registry(next(stations))), settings=limits)
+    limits = settings(
+        max_examples=8 if back_end == "embedded" else 3,
+        stateful_step_count=20,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(lambda: Sequence(fresh(next(stations))), settings=limits)

@@ -1,4 +1,5 @@
 import csv
+import platform
 from datetime import date
 
 import pytest
@@ -18,7 +19,7 @@ from tests.enrollment_db.eyes import (
 @pytest.fixture
 def trail(registry, monkeypatch):
     monkeypatch.setattr(chain, "PAGE", 2)
-    registry.settings.update(operator="=operator-1", station="gate-2")
+    registry.settings.update(operator="=operator-1", retention_days=30)
     registry.checks.verify(ONE, seen(ONE_LEFT, 1), source=f"{ONE}.jpg")
     registry.checks.admit(TWO, "Eye patch")
     registry.checks.identify(seen(STRANGER_LEFT))
@@ -34,7 +35,7 @@ def test_every_action_is_listed_with_its_operator_and_station(trail):
         *["settings"] * 2,
         *["enroll"] * 2,
     ]
-    assert {(entry.operator, entry.station) for entry in entries[:3]} == {("=operator-1", "gate-2")}
+    assert {(entry.operator, entry.station) for entry in entries[:3]} == {("=operator-1", platform.node())}
     assert list(trail.each()) == entries
     assert trail.get(5) == entries[2]
     assert trail.verify() == trail.count() == 7

@@ -9,6 +9,7 @@ import pytest
 from enrollment_db import StoreError
 from enrollment_db.store.embedded import cipher
 from tests.conftest import ROOT
+from tests.enrollment_db.conftest import on
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -38,6 +39,7 @@ def test_processes_on_one_store_agree_on_duplicates_locks_and_the_trail(tmp_path
     assert trial("crowd", tmp_path, 5)["admissions"] == 30
 
 
+@on("embedded")
 def test_a_full_disk_refuses_the_whole_enrollment_and_loses_nothing(registry, open_registry, monkeypatch):
     pages = registry.path.stat().st_size // cipher.PAGE_BYTES
     captures, refused = [seen(STRANGER_LEFT), seen(STRANGER_RIGHT)], 0

@@ -27,6 +27,11 @@ from tests.enrollment_db.eyes import (
 )
 
 
+@pytest.fixture
+def back_end():
+    return "embedded"
+
+
 class MemoryKeyring(keyring.backend.KeyringBackend):
     priority = 0
 

@@ -7,7 +7,7 @@ import pytest
 import engine
 import engine.extraction
 from enrollment_db import RebuildPending, Registry, upkeep
-from tests.enrollment_db.conftest import sql
+from tests.enrollment_db.conftest import on, sql
 from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, TWO, TWO_LEFT, blank, seen, turned
 
 
@@ -15,6 +15,7 @@ from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, TWO, TWO_LEFT, blan
 def outdated(registry, tamper):
     """Another engine's templates mean nothing to this one."""
     tamper("UPDATE templates SET engine = 'older', template = ''")
+    tamper("UPDATE properties SET value = '0' WHERE name = 'generation'")
     return registry
 
 
@@ -37,6 +38,7 @@ def test_until_the_rebuild_only_one_to_one_checks_go_on(outdated):
         outdated.enrollment.enroll("synthetic-03", [seen(ONE_LEFT, 1)], consent=CONSENT)
 
 
+@on("embedded")
 def test_a_rebuild_makes_a_safety_copy_and_goes_on_where_it_stopped(outdated, open_registry, monkeypatch):
     assert rebuild_one(outdated, monkeypatch) == outdated.upkeep.stale_captures() == 1
     with Registry.open(safety_copy(outdated), key_file=outdated.path.with_name("key")) as copy:
@@ -52,6 +54,7 @@ def test_a_rebuild_forgets_no_photograph_that_was_enrolled(outdated):
     assert [outdated.checks.verify(ONE, turned(ONE_LEFT, shot)).replay for shot in (0, 1)] == [True, False]
 
 
+@on("embedded")
 def test_erasing_during_a_rebuild_also_removes_the_safety_copy(outdated, monkeypatch):
     rebuild_one(outdated, monkeypatch)
     outdated.subjects.erase(TWO)
@@ -66,6 +69,7 @@ def test_a_capture_that_a_newer_engine_calls_no_retina_still_gets_its_template(o
     assert outdated.checks.identify(probe).subject == ONE
 
 
+@on("embedded")
 def test_a_capture_that_gives_no_template_is_reported_and_keeps_its_safety_copy(outdated):
     with sql(outdated.path) as db:
         gray = cv2.imencode(".jpg", np.full((512, 512, 3), 90, np.uint8))[1].tobytes()

@@ -12,6 +12,12 @@ from enrollment_db.store.embedded import cipher
 from tests.enrollment_db.conftest import decrypted, enroll, flip, receipts, recover, sql, statuses
 from tests.enrollment_db.eyes import ONE, ONE_LEFT, PASSPHRASE, STRANGER_LEFT, TWO, seen
 
+
+@pytest.fixture
+def back_end():
+    return "embedded"
+
+
 SUPERVISORS = "supervisor's own"
 
 

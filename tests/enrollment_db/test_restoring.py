@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from enrollment_db import AuditFilter, Changes, InvalidInput, Status, UnknownSubject
-from tests.enrollment_db.conftest import decrypted, enroll, receipts, recover, statuses
+from tests.enrollment_db.conftest import enroll, receipts, recover, statuses
 from tests.enrollment_db.eyes import (
     ONE,
     ONE_LEFT,
@@ -39,7 +39,7 @@ def found(registry, *eyes):
     return [registry.checks.identify(seen(eye, 1)).decision for eye in eyes]
 
 
-def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, open_registry):
+def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, open_registry, held):
     other = open_registry()
     other.prepare()
     registry.subjects.erase(ONE)
@@ -50,7 +50,7 @@ def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, 
         restore(registry, backup)
         assert statuses(other) == {TWO: Status.SUSPENDED}
     assert found(other, ONE_LEFT, TWO_LEFT, STRANGER_LEFT) == ["no_match", "denied", "no_match"]
-    assert ONE.encode() not in decrypted(registry.path)
+    assert ONE.encode() not in held()
     registry.upkeep.check()
 
 
@@ -147,7 +147,7 @@ def test_restores_are_undone_in_turn_and_what_happened_since_stays(registry, bac
         registry.backups.undo()
 
 
-def test_an_erasure_reaches_someone_whom_a_restore_set_aside(registry, backup):
+def test_an_erasure_reaches_someone_whom_a_restore_set_aside(registry, backup, held):
     enroll(registry, LATER, seen(STRANGER_LEFT), name="Later name")
     restore(registry, backup)
     assert [subject.id for subject in registry.subjects.search(status=Status.SET_ASIDE)] == [LATER]
@@ -155,7 +155,7 @@ def test_an_erasure_reaches_someone_whom_a_restore_set_aside(registry, backup):
         registry.subjects.get(LATER)
     registry.subjects.erase(LATER)
     assert registry.backups.undo() == Changes()
-    assert not any(trace in decrypted(registry.path) for trace in (LATER.encode(), b"Later name"))
+    assert not any(trace in held() for trace in (LATER.encode(), b"Later name"))
 
 
 def test_a_store_that_is_behind_learns_the_backups_erasures_and_entries(

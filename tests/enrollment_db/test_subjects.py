@@ -9,7 +9,7 @@ import engine
 from engine.capture.photograph import Side
 from enrollment_db import AuditFilter, FileInTheWay, InvalidInput, Status, UnknownSubject
 from enrollment_db.support import clock
-from tests.enrollment_db.conftest import decrypted, sql
+from tests.enrollment_db.conftest import decrypted, on, sql
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -49,6 +49,7 @@ def test_a_renamed_subject_keeps_their_captures_and_history(registry):
         registry.subjects.rename("é-1", new_id=TWO)
 
 
+@on("embedded")
 def test_erasing_leaves_no_byte_of_the_subject_even_for_someone_with_the_key(registry):
     registry.checks.verify(ONE, seen(ONE_LEFT, 1))
     registry.checks.admit(ONE, f"{ONE} wore an eye patch")

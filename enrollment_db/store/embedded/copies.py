@@ -18,7 +18,7 @@ from enrollment_db.store.embedded.connection import FileConnection
 from enrollment_db.store.embedded.file import initialize
 from enrollment_db.store.embedded.migrations import format_of, migrate
 from enrollment_db.store.schema import FORMAT
-from enrollment_db.store.transaction import SITE, Transaction
+from enrollment_db.store.transaction import SERVER, SITE, Transaction
 from enrollment_db.support import passphrases
 from enrollment_db.support.files import private_file
 
@@ -93,7 +93,7 @@ def _fill(source: Source, db: Database) -> None:
         target = FileConnection(db)
         mirror.copy_ahead(read, target)
         with read() as last:
-            mirror.mirror(last, target, leave_out=SITE)
+            mirror.mirror(last, target, leave_out=(SITE, SERVER))
 
 
 @contextmanager

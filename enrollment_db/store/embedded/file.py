@@ -9,11 +9,13 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from enrollment_db.errors import InvalidInput, StoreDamaged, StoreError, StoreKeyError
+from enrollment_db.store.connection import Connection
 from enrollment_db.store.embedded import cipher
 from enrollment_db.store.embedded.cipher import Key, WrongKey, explained
 from enrollment_db.store.embedded.connection import FileConnection
 from enrollment_db.store.embedded.keys import LOCATION, Keychain
 from enrollment_db.store.embedded.migrations import format_of, migrate
+from enrollment_db.store.schema import TABLES
 from enrollment_db.support import passphrases
 from enrollment_db.support.files import beside, exclusive, private_file, remove_drafts
 
@@ -85,6 +87,11 @@ class StoreFile:
         """Write a page and take it back, which also needs a journal in the folder."""
         with self._long_job() as db:
             db.conn.executescript("BEGIN IMMEDIATE; UPDATE chain SET number = number + 1; ROLLBACK")
+
+    def shrink(self) -> None:
+        """Give the room of deleted rows back to the disk."""
+        with self._long_job() as db:
+            db.vacuum()
 
     def rotate_key(self) -> bool:
         """False if the old key stays for a copy. It is untouched until the new one has opened the file."""
@@ -191,6 +198,13 @@ def unlock(path: Path, keychain: Keychain) -> tuple[Database, Key]:
         f"The key for {path} is {'wrong' if keys else 'missing'} in {keychain}, or the store is damaged. "
         "Put back its key file, or restore a backup."
     )
+
+
+def empty_roster(db: Connection) -> None:
+    """Once it has moved to a site. The accounts and properties stay, as the station's memory of them."""
+    for table in reversed(TABLES):
+        if table not in ("properties", "operators", "credentials", "chain"):
+            db.run(f"DELETE FROM {table}")
 
 
 def initialize(empty: Path, key: Key) -> None:

@@ -1,6 +1,5 @@
 """The two places that keep secrets by name: the system keyring, and a 0600 file."""
 
-import base64
 import json
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -133,11 +132,9 @@ class KeyFile:
             draft.write_text(json.dumps({"passphrase_salt": passphrase_salt.hex(), "stores": stores}))
 
     def _cipher(self, passphrase_salt: bytes) -> "Fernet":
-        from cryptography.fernet import Fernet
-
         if self.passphrase is None:
             raise KeyPassphraseRequired(f"The key file {self.path} is protected. Enter its passphrase.")
         source = self.passphrase, passphrase_salt
         if source not in self._ciphers:
-            self._ciphers[source] = Fernet(base64.urlsafe_b64encode(passphrases.stretch(*source)))
+            self._ciphers[source] = passphrases.cipher(*source)
         return self._ciphers[source]

@@ -10,7 +10,7 @@ from psycopg.conninfo import conninfo_to_dict
 from enrollment_db.errors import InvalidInput
 
 VERIFIED = "verify-full"
-CREDENTIALS = ("user", "password", "passfile", "sslpassword")
+CREDENTIALS = ("user", "password", "passfile", "sslcert", "sslkey", "sslpassword")
 AUTHORITY = "sslrootcert"
 
 

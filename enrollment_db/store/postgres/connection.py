@@ -50,7 +50,7 @@ class ServerConnection(Connection):
     is_hash = "is_hash(:operator, :kind, :hash)"
 
     def __init__(self, link: Link, cipher: AESGCM, now: float, properties: dict[str, str]) -> None:
-        self._link, self._cipher = link, cipher
+        self.link, self._cipher = link, cipher
         self.now, self.properties = now, properties
 
     def rows(self, sql: str, **values: object) -> list[Row]:
@@ -62,9 +62,9 @@ class ServerConnection(Connection):
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         sql = f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(rows[0]))})" if rows else ""
         if len(rows) == 1:
-            self._link.execute(sql, [_plain(value) for value in rows[0]])
+            self.link.execute(sql, [_plain(value) for value in rows[0]])
         elif rows:
-            self._link.cursor().executemany(sql, ([_plain(value) for value in row] for row in rows))
+            self.link.cursor().executemany(sql, ([_plain(value) for value in row] for row in rows))
 
     def seal(self, value: bytes, owner: str) -> bytes:
         nonce = secrets.token_bytes(NONCE_BYTES)
@@ -79,7 +79,7 @@ class ServerConnection(Connection):
             ) from error
 
     def _execute(self, sql: str, values: dict[str, object]) -> psycopg.Cursor[Row]:
-        return self._link.execute(
+        return self.link.execute(
             _in_dialect(sql), {name: _plain(value) for name, value in values.items()}, binary=True
         )
 

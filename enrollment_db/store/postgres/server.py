@@ -10,13 +10,13 @@ import psycopg
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from psycopg import errors
 
-import engine
-from enrollment_db.errors import AccessRefused, OtherEngine, SiteUnavailable, StationRevoked, StoreError
+from enrollment_db.errors import AccessRefused, SiteUnavailable, StationRevoked, StoreError
 from enrollment_db.store import schema
 from enrollment_db.store.embedded.cipher import BUSY_SECONDS
 from enrollment_db.store.login import Login
 from enrollment_db.store.postgres import address
 from enrollment_db.store.postgres.connection import Link, NoAnswer, ServerConnection
+from enrollment_db.store.transaction import FORMAT
 from enrollment_db.support.files import beside, private_file
 
 SCHEMA = "retinaid"
@@ -24,7 +24,8 @@ WRITERS = 0x5245_5449_4E41
 """The advisory lock that writers take turns on, as they do on a file."""
 PROMPT_SECONDS = 2
 """For an answer that needs no work: the least that libpq allows for connecting."""
-WORKING_SECONDS = 30
+COMMIT_SECONDS = 10
+WORKING_SECONDS = 120
 IDLE_LINKS = 2
 
 SESSION = {
@@ -52,22 +53,22 @@ class Server:
         self._cipher = AESGCM(bytes.fromhex(login.site_key))
         self._idle: list[Link] = []
         self._closed = False
+        self._silence: tuple[float, psycopg.OperationalError] | None = None
+        """Until when to repeat the last timeout at once, so that one operation waits for only one."""
         self._parameters = address.secured(login.address) | {"user": login.user, "password": login.password}
         if login.authority:
             self._parameters[address.AUTHORITY] = str(_authority_file(login.authority, station_file))
 
     @contextmanager
-    def transaction(self, *, write: bool, any_engine: bool = False) -> Iterator[ServerConnection]:
+    def transaction(self, *, write: bool) -> Iterator[ServerConnection]:
         """A write that is cut off is never tried again, since its commit may have arrived."""
         with explained(self.login.address):
-            link, db = self._begin(write)
+            link, db = self._begin_unless_silent(write)
             try:
-                schema.require_known(json.loads(db.properties["format"]), "The site")
-                if write and not any_engine:
-                    require_same_engine(db)
+                schema.require_known(json.loads(db.properties[FORMAT]), "The site")
                 link.patience = WORKING_SECONDS
                 yield db
-                link.patience = WORKING_SECONDS if write else PROMPT_SECONDS
+                link.patience = COMMIT_SECONDS if write else PROMPT_SECONDS
                 link.execute("COMMIT", prepare=False)
             except BaseException as error:
                 self._abandon(link, error)
@@ -77,6 +78,17 @@ class Server:
     def close(self) -> None:
         self._closed = True
         self._drop_idle()
+
+    def _begin_unless_silent(self, write: bool) -> tuple[Link, ServerConnection]:
+        started, silence = time.monotonic(), self._silence
+        if silence and started < silence[0]:
+            raise type(silence[1])(str(silence[1]))
+        try:
+            return self._begin(write)
+        except psycopg.OperationalError as error:
+            if time.monotonic() - started >= PROMPT_SECONDS:
+                self._silence = time.monotonic() + PROMPT_SECONDS / 2, error
+            raise
 
     def _begin(self, write: bool) -> tuple[Link, ServerConnection]:
         deadline = time.monotonic() + BUSY_SECONDS
@@ -128,22 +140,13 @@ class Server:
 
 def connect(parameters: dict[str, str]) -> Link:
     return Link.connect(
-        psycopg.conninfo.make_conninfo(**SESSION | parameters), autocommit=True, prepare_threshold=1
+        psycopg.conninfo.make_conninfo(**parameters | SESSION), autocommit=True, prepare_threshold=1
     )
 
 
 def server_time(seconds: float) -> float:
     """The one place where the server's clock enters."""
     return seconds
-
-
-def require_same_engine(db: ServerConnection) -> None:
-    theirs, ours = json.loads(db.properties["engine"]), engine.engine_version()
-    if theirs != ours:
-        raise OtherEngine(
-            f"This station has version {ours} of the engine and its site has {theirs}, so it writes nothing. "
-            "Install the site's RetinaID here, or upgrade the site with `retinaid site upgrade` at a desk."
-        )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from tests.enrollment_db.eyes import (
     saved,
     seen,
 )
+from tests.enrollment_db.postgres import shared_server
 
 
 @pytest.fixture(autouse=True)
@@ -32,3 +33,8 @@ def enrolled(store, monkeypatch):
 @pytest.fixture
 def image(tmp_path):
     return lambda eye, capture=0: saved(tmp_path, eye, capture)
+
+
+@pytest.fixture
+def postgres():
+    return shared_server()

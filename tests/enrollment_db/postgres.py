@@ -1,0 +1,132 @@
+"""A PostgreSQL server of the tests' own, on loopback."""
+
+import atexit
+import functools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+
+OWNER, PASSWORD = "owner", "the-owners-password"
+
+
+def programs():
+    """The folder of the newest server's programs, or None."""
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
+    found = debians[-1] if debians else shutil.which("initdb")
+    return found and Path(found).parent
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Postgres:
+    """With `primary`, a standby of that server. The programs refuse to run as root."""
+
+    def __init__(self, primary=None, **settings):
+        self.folder, self.port = Path(tempfile.mkdtemp(prefix="retinaid-postgres-")), free_port()
+        self.data, self._process = self.folder / "data", None
+        self._as = {"user": "nobody"} if hasattr(os, "geteuid") and os.geteuid() == 0 else {}
+        self.own(self.folder)
+        if primary:
+            self.run(
+                "pg_basebackup", "-d", primary.url("postgres", "admin"), "-D", self.data, "-R", "-c", "fast"
+            )
+        else:
+            (password := self.folder / "password").write_text(PASSWORD)
+            options = "--no-sync", "--locale=C", "-E", "UTF8", "-A", "scram-sha-256", "--pwfile", password
+            self.run("initdb", "-D", self.data, "-U", "admin", *options)
+        self.configure(port=self.port, listen_addresses="127.0.0.1", unix_socket_directories="", **settings)
+        self.start()
+        if not primary:
+            self.execute(f"CREATE ROLE {OWNER} LOGIN CREATEROLE PASSWORD '{PASSWORD}'")
+
+    def own(self, path):
+        if self._as:
+            shutil.chown(path, "nobody")
+
+    def run(self, program, *arguments):
+        command = [programs() / program, *arguments]
+        return subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.PIPE, **self._as).stdout
+
+    def configure(self, **settings):
+        with (self.data / "postgresql.conf").open("a") as file:
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+
+    def start(self):
+        """After a kill, it starts only once the old server's last process has gone."""
+        deadline = time.monotonic() + 60
+        while True:
+            if self._process is None or self._process.poll() is not None:
+                with (self.folder / "log").open("a") as log:
+                    command = [programs() / "postgres", "-D", self.data]
+                    self._process = subprocess.Popen(command, cwd=self.folder, stderr=log, **self._as)
+            with suppress(psycopg.OperationalError):
+                return self.execute("SELECT 1")
+            assert time.monotonic() < deadline, (self.folder / "log").read_text()
+            time.sleep(0.05)
+
+    def stop(self):
+        if self._process.poll() is None:
+            self.run("pg_ctl", "stop", "-D", self.data, "-m", "fast", "-W")
+            self._process.wait()
+
+    def processes(self):
+        """The server's own, and its children's. Linux only."""
+        pid = self._process.pid
+        return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+
+    def send(self, number):
+        os.kill(self._process.pid, signal.SIGSTOP)  # So that it starts no more children meanwhile.
+        for pid in reversed(self.processes()):
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    def kill(self):
+        self.send(signal.SIGKILL)
+        self._process.wait()
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def url(self, database, user=OWNER, ports=None):
+        hosts = ",".join(f"127.0.0.1:{port}" for port in ports or [self.port])
+        return f"postgresql://{user}:{PASSWORD}@{hosts}/{database}"
+
+    def execute(self, statement, database="postgres"):
+        """As the server's administrator."""
+        with psycopg.connect(
+            self.url(database, "admin"), autocommit=True, options="-c search_path=retinaid"
+        ) as db:
+            cursor = db.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def empty_database(self, name):
+        if self.execute(f"SELECT 1 FROM pg_database WHERE datname = '{name}'"):
+            self.execute("DROP SCHEMA IF EXISTS retinaid CASCADE", name)
+        else:
+            self.execute(f"CREATE DATABASE {name} OWNER {OWNER}")
+        return self.url(name)
+
+    def dump(self, database):
+        return self.run("pg_dump", self.url(database, "admin"))
+
+
+@functools.cache
+def shared_server():
+    """One for the whole run. It does not wait for the disk, so the trials start their own."""
+    if not programs():
+        pytest.skip("needs PostgreSQL's initdb: install Debian's postgresql, or put its programs on the path")
+    atexit.register((server := Postgres(fsync="off", max_connections=200)).close)
+    return server
