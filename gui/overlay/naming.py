@@ -27,7 +27,8 @@ def choose_bases(
     """
     mirrors = _mirrors(roots, out)
     wanted = [_mirrored(path.parent, mirrors, out) / path.stem for path in photographs]
-    own, taken = set(map(_folded, wanted)), {_folded((out / SUMMARY).with_suffix(""))}
+    own = set(map(_folded, wanted))
+    taken = {_folded((out / SUMMARY).with_suffix(""))} if "csv" in formats else set()
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(2))
     bases = []
     for path, first in zip(photographs, wanted, strict=True):

@@ -166,11 +166,11 @@ def test_nested_folders_are_mirrored_and_a_second_run_skips_its_own_traces(retin
     for _ in range(2):
         assert retinaid("trace", tmp_path, "--out", tmp_path / "out").code == 0
 
-    assert listing(tmp_path / "out") == ["p1/OD.png", "p2/2024/OD.png", "summary-2.png", "summary.csv"]
+    assert listing(tmp_path / "out") == ["p1/OD.png", "p2/2024/OD.png", "summary.csv", "summary.png"]
     assert [row["files"] for row in summary_of(tmp_path / "out")] == [
         "p1/OD.png",
         "p2/2024/OD.png",
-        "summary-2.png",
+        "summary.png",
     ]
 
 
@@ -263,3 +263,11 @@ def test_a_folder_without_photographs_is_refused(retinaid, tmp_path):
     run = retinaid("trace", tmp_path, "--out", tmp_path / "out")
 
     assert (run.code, "holds no photographs" in run.err, listing(tmp_path)) == (2, True, [])
+
+
+def test_a_photograph_named_summary_keeps_its_trace(retinaid, photograph, tmp_path):
+    filed(tmp_path, {"summary.jpg": photograph(1)})
+
+    retinaid("trace", tmp_path, "--out", tmp_path / "out", "--format", "csv")
+
+    assert listing(tmp_path / "out") == ["summary-2.csv", "summary.csv"]
