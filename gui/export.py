@@ -89,8 +89,9 @@ def write_trace(
             from gui.overlay.pictures import PICTURE_ENCODERS, Words
 
             assert photograph is not None
+            shown = photograph.more[analysis.frame - 1] if analysis.frame and photograph.more else photograph
             words = Words(notice(source), warning_of(analysis))
-            file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, words))
+            file.write_bytes(PICTURE_ENCODERS[name](shown.pixels, Overlay(analysis), layers, words))
         else:
             from gui.overlay.records import RECORD_WRITERS, describe
 

@@ -46,6 +46,8 @@ class Analysis:
 
     size: tuple[int, int]
     """The photograph's width and height."""
+    frame: int
+    """Which of the file's frames or pages was analyzed, from 0."""
     side: Side
     """The file's tag, or else what the picture shows if it is upright."""
     quality: int
@@ -65,6 +67,7 @@ def in_photograph(analysis: extraction.Analysis) -> Analysis:
     points, widths = view.to_photograph(trace.points), _widths(view, trace)
     return Analysis(
         analysis.size,
+        analysis.frame,
         analysis.side,
         analysis.quality.score,
         tuple(cause.value for cause in analysis.quality.causes),

@@ -26,6 +26,7 @@ def describe(analysis: Analysis, source: Path | None) -> dict[str, Any]:
     return {
         "notice": notice(source),
         "source": source and str(source.resolve()),
+        "frame": seen.frame,
         "size": seen.size,
         "side": seen.side.value,
         "quality": seen.quality,

@@ -271,3 +271,13 @@ def test_a_photograph_named_summary_keeps_its_trace(retinaid, photograph, tmp_pa
     retinaid("trace", tmp_path, "--out", tmp_path / "out", "--format", "csv")
 
     assert listing(tmp_path / "out") == ["summary-2.csv", "summary.csv"]
+
+
+def test_the_picture_shows_the_frame_that_was_traced(retinaid, photograph, tmp_path):
+    sharp = cv2.imread(photograph(1))
+    cv2.imwritemulti(tmp_path / "eye.tif", [sharp * 0, sharp])
+
+    retinaid("trace", tmp_path / "eye.tif", "--out", tmp_path, "--format", "png,json", "--layers", "disc")
+
+    assert json.loads((tmp_path / "eye.json").read_text())["frame"] == 1
+    assert (cv2.imread(tmp_path / "eye.png") == sharp).mean() > 0.99

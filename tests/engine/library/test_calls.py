@@ -87,3 +87,14 @@ def test_what_is_no_picture_is_refused(given, error, words):
 def test_a_score_is_not_taken_for_a_threshold(analysis, threshold):
     with pytest.raises(ValueError, match="false match rate"):
         library.compare(analysis, analysis, threshold=threshold)
+
+
+def test_a_squashed_photographs_vessels_cover_that_much_less_area(photograph, analysis):
+    squashed = library.extract(
+        cv2.resize(cv2.imread(photograph(1)), None, fx=1, fy=0.7, interpolation=cv2.INTER_AREA)
+    )
+
+    def area(each):
+        return sum(vessel.length * vessel.widths.mean() for vessel in each.vessels)
+
+    assert area(squashed) == pytest.approx(0.7 * area(analysis), rel=0.08)

@@ -16,6 +16,7 @@ PROGRAM = """
 import json, sys, cv2
 import engine
 
+cv2.setNumThreads(3)
 path = list(sys.path)
 import retinaid
 
@@ -28,6 +29,7 @@ print(json.dumps({
     "decision": result.decision,
     "found": [bool(analysis.disc), len(analysis.vessels) > 20, len(analysis.branches) > 5],
     "owners": [engine.OWNER, cli.OWNER],
+    "threads": cv2.getNumThreads(),
     "same_path": sys.path == path,
     "qt": "PySide6" in sys.modules,
 }))
@@ -69,6 +71,7 @@ def test_the_library_works_and_disturbs_nothing(python, site, photograph):
         "decision": "match",
         "found": [True, True, True],
         "owners": ["user", "user"],
+        "threads": 3,
         "same_path": True,
         "qt": False,
     }
