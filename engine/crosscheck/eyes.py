@@ -1,0 +1,92 @@
+"""Photographs grouped by the eye that they show, whatever their filing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from engine.capture.photograph import Side
+from engine.crosscheck.readings import Reading
+
+Pair = tuple[int, int]
+"""Two places in the list of readings, the lower first."""
+
+LEANING, SURE = 2.0, 8.0
+"""How far the landmarks must point to one side to suggest it, and to overrule the files' names. One real
+photograph in 2,700 points that far the wrong way, and one in 35 less far the right way."""
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    rows: list[int]
+    """Its photographs, the best first."""
+    side: Side
+    side_is_sure: bool
+    leaning: Side
+    """What the pictures alone suggest."""
+
+    def is_opposite(self, other: "Eye") -> bool:
+        return {self.side, other.side} == {Side.LEFT, Side.RIGHT}
+
+
+Holding = dict[Eye, list[int]]
+"""The eyes that are filed under one subject, each with its photographs there."""
+
+
+def pair_of(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+def connected(count: int, pairs: Iterable[Pair]) -> list[list[int]]:
+    groups = DisjointSet(range(count))
+    for pair in pairs:
+        groups.merge(*pair)
+    return [sorted(group) for group in groups.subsets()]
+
+
+def group_eyes(readings: Sequence[Reading], matching: Iterable[Pair]) -> list[Eye]:
+    """Their order depends on the pictures alone, so that no name can sway a verdict."""
+
+    def merit(row: int) -> tuple[int, tuple[float, int]]:
+        return readings[row].quality.score, readings[row].template.richness
+
+    groups = [sorted(rows, key=merit, reverse=True) for rows in connected(len(readings), matching)]
+    groups.sort(key=lambda rows: merit(rows[0]), reverse=True)
+    eyes = [_eye(rows, readings) for rows in groups]
+    holdings = holdings_of(readings, eyes)
+    return [_by_elimination(eye, holdings[readings[eye.rows[0]].subject]) for eye in eyes]
+
+
+def holdings_of(readings: Sequence[Reading], eyes: Iterable[Eye]) -> dict[str, Holding]:
+    holdings: dict[str, Holding] = defaultdict(dict)
+    for eye in eyes:
+        for row in eye.rows:
+            holdings[readings[row].subject].setdefault(eye, []).append(row)
+    return dict(holdings)
+
+
+def _eye(rows: list[int], readings: Sequence[Reading]) -> Eye:
+    """What the pictures show counts first. If some are mirrored or upside down, it cannot, and names vote."""
+    ways = [readings[row].template.landmarks.nasal for row in rows]
+    looks = [way.real for way in ways if abs(way.real) > abs(way.imag)] or [0.0]
+    seen, agree = sum(looks), not min(looks) < -LEANING < LEANING < max(looks)
+    claims = [side for row in rows for side in readings[row].entry.sides]
+    named = claims.count(Side.RIGHT) - claims.count(Side.LEFT)
+    leaning = _side(seen) if agree and abs(seen) >= LEANING else Side.UNKNOWN
+    if agree and max(map(abs, looks)) >= SURE:
+        return Eye(rows, leaning, True, leaning)
+    if named:
+        return Eye(rows, _side(named), True, leaning)
+    return Eye(rows, _side(seen) if claims or abs(seen) >= LEANING else Side.UNKNOWN, False, leaning)
+
+
+def _by_elimination(eye: Eye, holding: Holding) -> Eye:
+    """A mere leaning overrules the names if the named side is another eye's, and its own is free."""
+    taken = {other.leaning for other in holding if other is not eye}
+    overruled = eye.leaning not in (Side.UNKNOWN, eye.side) and eye.side in taken and eye.leaning not in taken
+    return replace(eye, side=eye.leaning) if overruled else eye
+
+
+def _side(rightward: float) -> Side:
+    return Side.RIGHT if rightward > 0 else Side.LEFT

@@ -1,0 +1,157 @@
+"""How an archive is filed: each photograph's subject and side, from folders, a CSV or DICOM tags."""
+
+import contextlib
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path, PurePath
+
+from engine.capture.files import DICOM, START_BYTES, find_photographs, is_photograph
+from engine.capture.photograph import Side
+from engine.crosscheck.sides import side_in
+from engine.errors import RetinaIDError
+from engine.tables import Row, TableError, read_table
+
+SIDE_COLUMNS = ("side", "eye", "laterality")
+NO_SIDE = ("", "unknown", "u", "na", "n/a", "-", "?")
+
+
+class ArchiveError(RetinaIDError):
+    """An archive cannot be cross-checked."""
+
+    reason = "bad_archive"
+
+
+class Subjects(StrEnum):
+    """Where the subjects' ids are."""
+
+    FOLDERS = "folders"
+    TAGS = "tags"
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    name: str
+    """The path within the archive, or as the CSV has it."""
+    subject: str
+    """Empty if it is filed under nobody."""
+    sides: frozenset[Side]
+    """What its name, its row and its tag say. Both sides, if they disagree."""
+
+
+@dataclass(frozen=True)
+class Filing:
+    archive: Path
+    entries: list[Entry]
+    basis: str
+    """Where the subjects came from, in words."""
+
+    def summary(self, findings: int) -> str:
+        subjects = {entry.subject for entry in self.entries} - {""}
+        counts = {"Photographs": len(self.entries), f"Subjects, from {self.basis}": len(subjects)}
+        return " ".join(f"{name}: {count:,}." for name, count in (counts | {"Findings": findings}).items())
+
+
+def read_filing(archive: Path, subjects: Subjects | None = None) -> Filing:
+    """`archive` is a folder or a CSV file. By default, tags replace only folders that are not by patient."""
+    if not archive.exists():
+        raise ArchiveError(f"{archive} does not exist. Choose a folder of photographs, or a CSV file.")
+    listed = _in_folders(archive) if archive.is_dir() else _in_table(archive)
+    if not listed:
+        raise ArchiveError(f"{archive} holds no photographs.")
+    tags = [_tags_of(entry.path) for entry in listed]
+    pairs = [(entry.subject, patient) for entry, (patient, _) in zip(listed, tags, strict=True) if patient]
+    by_tags = subjects is Subjects.TAGS or (subjects is None and archive.is_dir() and _disagree(pairs))
+    entries = [
+        replace(
+            entry,
+            subject=(patient or entry.subject) if by_tags else (entry.subject or patient),
+            sides=(entry.sides | {side}) - {Side.UNKNOWN},
+        )
+        for entry, (patient, side) in zip(listed, tags, strict=True)
+    ]
+    if not any(entry.subject for entry in entries):
+        raise ArchiveError(
+            f"Nothing in {archive} says whose the photographs are. Give each subject a subfolder, or list "
+            "them in a CSV file with the columns file and subject."
+        )
+    given = "subfolders" if archive.is_dir() else "the CSV file"
+    return Filing(
+        archive, entries, "DICOM tags" if by_tags or not any(each.subject for each in listed) else given
+    )
+
+
+def _in_folders(folder: Path) -> list[Entry]:
+    entries = []
+    for top in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
+        subject = top.name if top.is_dir() else ""
+        for path in find_photographs(top, recursive=True) if subject else filter(is_photograph, [top]):
+            within = path.relative_to(folder)
+            side = _side_in_path(path.relative_to(top) if subject else within, subject)
+            entries.append(Entry(path, str(within), subject, frozenset([side])))
+    return entries
+
+
+def _in_table(table: Path) -> list[Entry]:
+    entries = {}
+    for row in read_table(table, ("file", "subject"), SIDE_COLUMNS):
+        if not row["file"]:
+            raise TableError(f"{table} line {row.line} has no file.")
+        path, side = row.path("file"), _side_in_row(table, row)
+        subject = " ".join(unicodedata.normalize("NFC", row["subject"]).split())
+        named = _side_in_path(PurePath(*PurePath(row["file"].replace("\\", "/")).parts[-2:]), subject)
+        entry = Entry(path, row["file"], subject, frozenset([side, named]))
+        entries[path, subject, side] = entry  # A row that is merely repeated says nothing new.
+    return list(entries.values())
+
+
+def _side_in_row(table: Path, row: Row) -> Side:
+    """A column named `eye` may hold other things, such as ids."""
+    for column in SIDE_COLUMNS:
+        if (side := side_in(row[column], row["subject"] if column == "eye" else "")) is not Side.UNKNOWN:
+            return side
+        if column != "eye" and row[column].lower() not in NO_SIDE:
+            raise TableError(
+                f"{table} line {row.line} has the {column} '{row[column]}'. Write left or right."
+            )
+    return Side.UNKNOWN
+
+
+def _side_in_path(path: PurePath, subject: str) -> Side:
+    """The file's name, or else the nearest folder's, as in 0042/OD/1.jpg."""
+    sides = (side_in(name, subject) for name in (path.stem, *path.parts[-2::-1]))
+    return next((side for side in sides if side is not Side.UNKNOWN), Side.UNKNOWN)
+
+
+def _tags_of(path: Path) -> tuple[str, Side]:
+    """The patient's id and the laterality. Whatever is wrong with a file is reported when it is read."""
+    with contextlib.suppress(Exception):
+        if path.is_file():
+            with path.open("rb") as stream:
+                if DICOM.match(stream.read(START_BYTES)):
+                    from pydicom import dcmread
+
+                    from engine.capture.dicom import SIDES
+
+                    stream.seek(0)
+                    tags = dcmread(stream, stop_before_pixels=True, force=True)
+                    laterality = tags.get("ImageLaterality") or tags.get("Laterality")
+                    side = SIDES.get(str(laterality).upper(), Side.UNKNOWN)
+                    return str(tags.get("PatientID") or "").strip(), side
+    return "", Side.UNKNOWN
+
+
+def _disagree(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether folders are evidently not by patient: by day, say, or by study.
+
+    Anonymized files may all have one id, or each its own. Then the ids are no filing.
+    """
+    folders, patients = Counter(folder for folder, _ in pairs), Counter(patient for _, patient in pairs)
+    together = Counter(pairs)
+    agreeing = sum(2 * together[pair] > max(folders[pair[0]], patients[pair[1]]) for pair in pairs)
+    return (
+        2 * agreeing < len(pairs) and len(patients) > 1 and (len(patients) < len(pairs) or len(folders) == 1)
+    )

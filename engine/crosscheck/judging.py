@@ -1,0 +1,244 @@
+"""Compares the eyes with the filing, and blames the fewest files that explain it.
+
+A person has one left eye and one right. An eye belongs to the subject where it has the most photographs,
+less those of the rival that would have to go. Where two are equal, the finding is undecided.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from engine import Comparison, Probe, passing_score
+from engine.capture.photograph import Side
+from engine.crosscheck import wording
+from engine.crosscheck.eyes import Eye, Pair, connected, group_eyes, holdings_of, pair_of
+from engine.crosscheck.findings import Finding, Kind
+from engine.crosscheck.linking import Links
+from engine.crosscheck.readings import Reading
+
+WITNESSES = 3
+"""How many photographs of an eye, and how many eyes of a subject, are compared to settle a question."""
+DOUBT = 1e-3
+"""Two photographs as alike as this false match rate may be one eye, so they contradict nothing."""
+
+
+def judge(readings: Sequence[Reading], links: Links) -> list[Finding]:
+    return _Judge(readings, links).run()
+
+
+class _Judge:
+    def __init__(self, readings: Sequence[Reading], links: Links) -> None:
+        self._readings, self._scores = readings, links.scores
+        self._eyes = group_eyes(readings, links.scores)
+        self._copies = {row: rows for rows in connected(len(readings), links.copies) for row in rows}
+        self._holdings = holdings_of(readings, filter(self._can_be_judged, self._eyes))
+        self._comparisons: dict[Pair, Comparison] = {}
+        self._blamed: dict[int, Finding] = {}
+        """A photograph gets the first finding that fits it."""
+        self._one_person: dict[frozenset[str], Finding] = {}
+        self._owners: dict[Eye, str] = {}
+        self._disputed: set[Eye] = set()
+
+    def run(self) -> list[Finding]:
+        judged = list(filter(self._can_be_judged, self._eyes))
+        shared = [eye for eye in judged if len(self._subjects_of(eye)) > 1]
+        # The clearest cases go first, since a photograph that is moved away is a rival no longer.
+        for eye in sorted(shared, key=self._lead, reverse=True):
+            self._find_owner(eye)
+        for eye in self._eyes:
+            self._find_copies(eye)
+        for subject in self._holdings:
+            self._find_strays(subject)
+        for eye in judged:
+            self._find_wrong_sides(eye)
+        self._find_unfit()
+        return [*self._blamed.values(), *self._one_person.values()]
+
+    def _find_owner(self, eye: Eye) -> None:
+        owner, *others = self._claimants(eye)
+        self._owners[eye], standing = owner, self._standing(owner, eye)
+        for subject in others:
+            rows, owners = self._holdings[subject][eye], self._holdings[owner][eye]
+            case = self._case_of(subject, owner, eye, standing > self._standing(subject, eye))
+            if not case.certain:
+                self._disputed.add(eye)
+            if case.kind is Kind.MISFILED:
+                for row in rows:
+                    self._blame(case, row, owners)
+                if case.certain:
+                    del self._holdings[subject][eye]
+            elif self._shared_eyes(subject, owner) > 1 or not all(self._is_copied_in(r, owner) for r in rows):
+                self._one_person.setdefault(frozenset([subject, owner]), self._finding(case, rows[0], owners))
+
+    def _case_of(self, subject: str, owner: str, eye: Eye, outweighed: bool) -> wording.Case:
+        own, owners = (self._unshared_eyes(*both) for both in ((subject, owner), (owner, subject)))
+        if not subject:
+            return wording.MISFILED
+        if self._rival(subject, eye) or any(self._compete(a, b) for a in own for b in owners):
+            return wording.MISFILED if outweighed else wording.EITHER_MISFILED
+        if not own or self._shared_eyes(subject, owner) > 1:
+            return wording.TWO_IDS
+        return wording.MISFILED_OR_TWO_IDS if outweighed else wording.TWO_IDS_OR_MISFILED
+
+    def _find_copies(self, eye: Eye) -> None:
+        def demerit(row: int) -> tuple[object, ...]:
+            reading = self._readings[row]
+            elsewhere, name = reading.subject != self._owners.get(eye), reading.entry.name
+            sharpness = round(math.log(reading.scale), 1)
+            return elsewhere, self._is_misnamed(row, eye), -sharpness, reading.modified, len(name), name
+
+        for rows in {self._copies[row][0]: self._copies[row] for row in eye.rows}.values():
+            original, *copies = sorted(rows, key=demerit)
+            for row in copies:
+                misfiled = self._blamed.pop(row, None)
+                if self._readings[row].subject == self._readings[original].subject:
+                    case = wording.COPY
+                else:
+                    case = wording.FOREIGN_COPY if misfiled and misfiled.certain else wording.EITHER_COPY
+                self._blame(case, row, [original])
+
+    def _find_strays(self, subject: str) -> None:
+        holding = self._holdings[subject]
+        for eye, rows in holding.items():
+            rival = self._rival(subject, eye) if subject else None
+            if not subject and eye not in self._owners:
+                self._blame_all(wording.NOBODYS, rows, [])
+            elif rival is None or eye in self._owners or rival in self._disputed:
+                continue
+            elif self._support(subject, eye) < self._support(subject, rival):
+                self._blame_all(wording.STRAY, rows, holding[rival])
+            elif self._support(subject, eye) == self._support(subject, rival):
+                misnamed = [
+                    all(self._is_misnamed(row, each) for row in holding[each]) for each in (eye, rival)
+                ]
+                oddness = [self._oddness(subject, each, (eye, rival)) for each in (eye, rival)]
+                if misnamed == [True, False]:
+                    self._blame_all(wording.WRONG_SIDE_OR_STRAY, rows, holding[rival], eye.side)
+                elif rival in self._owners or (misnamed[0] == misnamed[1] and oddness[0] > oddness[1]):
+                    self._blame_all(wording.EITHER_STRAY, rows, holding[rival])
+
+    def _find_wrong_sides(self, eye: Eye) -> None:
+        wrong = [row for row in eye.rows if self._is_misnamed(row, eye)]
+        right = [row for row in eye.rows if row not in wrong]
+        self._blame_all(
+            wording.WRONG_SIDE if eye.side_is_sure else wording.EITHER_SIDE, wrong, right, eye.side
+        )
+
+    def _find_unfit(self) -> None:
+        for row in (row for eye in self._eyes if not self._can_be_judged(eye) for row in eye.rows):
+            entry, quality = self._readings[row].entry, self._readings[row].quality
+            causes = ", ".join(cause.hint.lower() for cause in quality.causes)
+            message = f"It is too poor to judge, and matches nothing: {causes} (quality {quality.score})."
+            self._blamed.setdefault(
+                row, Finding(Kind.UNFIT, entry, message, "Check its filing by other means.")
+            )
+
+    def _can_be_judged(self, eye: Eye) -> bool:
+        """A poor photograph that matches another has been."""
+        best = eye.rows[0]
+        return self._readings[best].quality.fit_to_check or len(eye.rows) > len(self._copies[best])
+
+    def _subjects_of(self, eye: Eye) -> list[str]:
+        return list(dict.fromkeys(self._readings[row].subject for row in eye.rows))
+
+    def _claimants(self, eye: Eye) -> list[str]:
+        """The likeliest owner first."""
+        return sorted(
+            self._subjects_of(eye),
+            key=lambda each: (-self._standing(each, eye), self._oddness(each, eye, [eye])),
+        )
+
+    def _lead(self, eye: Eye) -> float:
+        first, second, *_ = sorted(
+            (self._standing(each, eye) for each in self._subjects_of(eye)), reverse=True
+        )
+        return first - second
+
+    def _standing(self, subject: str, eye: Eye) -> float:
+        if not subject:
+            return -math.inf
+        rival = self._rival(subject, eye)
+        return self._support(subject, eye) - (self._support(subject, rival) if rival else 0)
+
+    def _support(self, subject: str, eye: Eye) -> int:
+        """Copies of one photograph count once."""
+        return len({self._copies[row][0] for row in self._holdings[subject][eye]})
+
+    def _largest(self, subject: str, eyes: Iterable[Eye]) -> list[Eye]:
+        return sorted(eyes, key=lambda each: -self._support(subject, each))[:WITNESSES]
+
+    def _rival(self, subject: str, eye: Eye) -> Eye | None:
+        """The subject's eye that would have to go for this one to stay."""
+        others = [each for each in self._holdings[subject] if each is not eye]
+        for other in self._largest(subject, (each for each in others if each.side is eye.side)):
+            if self._compete(eye, other):
+                return other
+        # Whatever the sides, nobody has three eyes.
+        pair = self._largest(subject, others)[:2]
+        unsided = len(pair) == 2 and any(each.side is Side.UNKNOWN for each in (eye, *pair))
+        if unsided and all(self._differ(a, b) for a, b in ((eye, pair[0]), (eye, pair[1]), pair)):
+            return next((each for each in pair[::-1] if not eye.is_opposite(each)), None)
+        return None
+
+    def _unshared_eyes(self, subject: str, other: str) -> list[Eye]:
+        return self._largest(
+            subject, (eye for eye in self._holdings[subject] if eye not in self._holdings[other])
+        )
+
+    def _shared_eyes(self, subject: str, other: str) -> int:
+        """Two groups of one side may be one eye, in views that share too little."""
+        return len({eye.side for eye in self._holdings[subject] if eye in self._holdings[other]})
+
+    def _compete(self, a: Eye, b: Eye) -> bool:
+        return a.side is b.side is not Side.UNKNOWN and self._differ(a, b)
+
+    def _differ(self, a: Eye, b: Eye) -> bool:
+        """Whether they are surely two eyes. Poor pictures, and views that share little, cannot show it."""
+        if a.is_opposite(b):
+            return True
+        pairs = [(first, second) for first in a.rows[:WITNESSES] for second in b.rows[:WITNESSES]]
+        return all(self._compare(*pair).score < passing_score(DOUBT) for pair in pairs) and any(
+            self._compare(*pair).conclusive and all(self._readings[row].quality.fit_to_check for row in pair)
+            for pair in pairs
+        )
+
+    def _oddness(self, subject: str, eye: Eye, apart: Sequence[Eye]) -> tuple[object, ...]:
+        """How unlike the subject's other photographs this eye's are: in name, then in camera and color."""
+        holding = self._holdings[subject]
+        reading = self._readings[holding[eye][0]]
+        fellows = [self._readings[row] for each in holding if each not in apart for row in holding[each]]
+        unlike = (math.dist(reading.appearance, each.appearance) for each in fellows)
+        unnamed = subject.casefold() not in reading.entry.path.stem.casefold()
+        return unnamed, min(unlike, default=0), -len(fellows), reading.modified, reading.entry.name
+
+    def _is_misnamed(self, row: int, eye: Eye) -> bool:
+        return bool(self._readings[row].entry.sides - {eye.side})
+
+    def _is_copied_in(self, row: int, subject: str) -> bool:
+        return any(self._readings[each].subject == subject for each in self._copies[row])
+
+    def _compare(self, a: int, b: int) -> Comparison:
+        if (pair := pair_of(a, b)) not in self._comparisons:
+            self._comparisons[pair] = Probe(self._readings[a].template).compare(self._readings[b].template)
+        return self._comparisons[pair]
+
+    def _blame_all(self, case: wording.Case, rows: list[int], others: list[int], side: str = "") -> None:
+        for row in rows:
+            self._blame(case, row, others, side)
+
+    def _blame(self, case: wording.Case, row: int, others: list[int], side: str = "") -> None:
+        if row not in self._blamed:
+            self._blamed[row] = self._finding(case, row, others, side)
+
+    def _finding(self, case: wording.Case, row: int, others: list[int], side: str = "") -> Finding:
+        """Of the `others`, the one that matches best shows it."""
+        scores = {each: self._scores[pair] for each in others if (pair := pair_of(row, each)) in self._scores}
+        scores = scores or {each: float(self._compare(row, each).score) for each in others[:1]}
+        best = max(scores, key=scores.__getitem__, default=None)
+        entry, other = self._readings[row].entry, None if best is None else self._readings[best].entry
+        words = {"subject": entry.subject or "no subject", "side": side}
+        if other:
+            words |= {"other": other.subject or "no subject", "other_file": other.name}
+        message, action = case.message.format_map(words), case.action.format_map(words)
+        return Finding(
+            case.kind, entry, message, action, other, max(scores.values(), default=None), case.certain
+        )

@@ -1,0 +1,63 @@
+"""report.html: each finding with its pictures, in one file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import jinja2
+import numpy as np
+
+from engine import Probe, passing_score
+from engine.arrays import Bytes
+from engine.batch import in_order
+from engine.crosscheck.filing import Entry, Filing
+from engine.crosscheck.findings import Finding
+from engine.crosscheck.journal import Journal, Track
+from engine.crosscheck.readings import PICTURE_SIDE, Reading, picture_of
+from engine.evidence import aligned
+from engine.lab.pages import TEMPLATES, picture_address
+
+MANY_FINDINGS = 500
+"""Beyond this, pictures are halved, so that a browser can still open the report."""
+
+
+def write_report(
+    file: Path,
+    filing: Filing,
+    findings: Sequence[Finding],
+    readings: Sequence[Reading],
+    journal: Journal,
+    track: Track,
+) -> None:
+    read = {reading.entry: reading for reading in readings}
+    side = PICTURE_SIDE // (2 if len(findings) > MANY_FINDINGS else 1)
+
+    def picture(entry: Entry) -> Bytes:
+        whole = picture_of(read[entry], journal)
+        return np.asarray(cv2.resize(whole, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+
+    def illustrate(finding: Finding) -> tuple[Finding, list[tuple[Entry, str, bool]]]:
+        """The file as it is, and the other laid on it. Two different eyes have no alignment to show."""
+        entry, other = finding.entry, finding.other
+        pictures = [(entry, picture(entry), False)] if entry in read else []
+        if other:
+            comparison = Probe(read[other].template).compare(read[entry].template)
+            alignment = comparison.alignment if comparison.score >= passing_score() else None
+            pictures.append(
+                (other, aligned(picture(other), alignment) if alignment else picture(other), bool(alignment))
+            )
+        return finding, [(shown, picture_address(pixels), moved) for shown, pixels, moved in pictures]
+
+    loader = jinja2.FileSystemLoader([Path(__file__).parent, TEMPLATES])
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    with closing(in_order(illustrate, findings)) as illustrated:
+        page = environment.get_template("report.html").stream(
+            archive=filing.archive.resolve(),
+            filing=filing,
+            counts=Counter(finding.kind for finding in findings),
+            uncertain=sum(not finding.certain for finding in findings),
+            findings=track(illustrated, "Writing the report", len(findings)),
+        )
+        page.dump(str(file), "utf-8", "backslashreplace")

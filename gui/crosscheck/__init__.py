@@ -1,0 +1,1 @@
+"""The Cross-check screen: an archive's misfiled photographs, one finding at a time."""
