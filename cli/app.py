@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import compare, demo, evaluate, experiments, output, trace, train, window
+from cli import compare, crosscheck, demo, evaluate, experiments, output, trace, train, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -23,6 +23,7 @@ app.command()(demo.demo)
 register_store_commands(app)
 app.command()(compare.compare)
 app.command()(trace.trace)
+app.command()(crosscheck.crosscheck)
 app.command()(evaluate.evaluate)
 app.command()(experiments.study)
 app.command()(experiments.reproduce)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from gui.capture.shot import picks_in
 from gui.check.screen import CheckScreen
 from gui.checkpoint import enter_checkpoint, leave_checkpoint
+from gui.crosscheck.screen import CrosscheckScreen
 from gui.enroll.screen import EnrollScreen
 from gui.history.screen import HistoryScreen
 from gui.inspect.screen import InspectScreen
@@ -31,6 +32,7 @@ SCREENS: dict[str, tuple[str, Callable[[Station], Screen]]] = {
     "Inspect": ("inspect", InspectScreen),
     "History": ("history", HistoryScreen),
     "Settings": ("settings", SettingsScreen),
+    "Cross-check": ("archive", CrosscheckScreen),
 }
 USUAL_SIZE = 1360, 820
 
