@@ -1,6 +1,7 @@
 """The encrypted store and the Registry: enroll, verify, identify, erase."""
 
 from enrollment_db.access.permissions import Permission
+from enrollment_db.audit.summary import Summary
 from enrollment_db.backup.recovery import Recovery
 from enrollment_db.checking.attempt import Attempt
 from enrollment_db.enrolling.imports import ImportRow, read_import_csv, read_import_folders
@@ -10,6 +11,7 @@ from enrollment_db.errors import (
     FileInTheWay,
     InvalidInput,
     KeyPassphraseRequired,
+    PinRequired,
     RebuildPending,
     SignInRequired,
     SiteUnavailable,
@@ -40,6 +42,7 @@ from enrollment_db.records import (
 )
 from enrollment_db.registry import Registry, store_path
 from enrollment_db.settings.values import SECURITY_LEVELS, Settings
+from enrollment_db.subjects.changes import Change, ChangeRow, read_changes
 
 __all__ = [
     "SECURITY_LEVELS",
@@ -50,6 +53,8 @@ __all__ = [
     "AuditFilter",
     "BackupError",
     "Capture",
+    "Change",
+    "ChangeRow",
     "Changes",
     "Check",
     "Consent",
@@ -61,6 +66,7 @@ __all__ = [
     "KeyPassphraseRequired",
     "Operator",
     "Permission",
+    "PinRequired",
     "RebuildPending",
     "Recovery",
     "Registry",
@@ -76,9 +82,11 @@ __all__ = [
     "StoreError",
     "StoreKeyError",
     "Subject",
+    "Summary",
     "SupervisorRequired",
     "UnknownSubject",
     "WrongPassphrase",
+    "read_changes",
     "read_import_csv",
     "read_import_folders",
     "store_path",

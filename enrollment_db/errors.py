@@ -86,5 +86,9 @@ class FileInTheWay(InvalidInput):
     reason = "file_exists"
 
 
+class PinRequired(InvalidInput):
+    reason = "pin_required"
+
+
 class BackupError(RetinaIDError):
     reason = "backup_error"

@@ -13,6 +13,7 @@ from enrollment_db.support.text import listed
 if TYPE_CHECKING:
     from engine import Pose
 
+MAX_EYES = 2
 OTHER_SIDE = {Side.LEFT: Side.RIGHT, Side.RIGHT: Side.LEFT}
 
 
@@ -76,6 +77,8 @@ class Subject:
     """Failed 1:1 attempts since the last match."""
     retakes: int
     last_match_at: datetime | None
+    groups: tuple[str, ...]
+    has_pin: bool
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,8 @@ class AuditEntry:
     detail: str
     receipt: str
     """Unlike `number`, it is the same in every store that a restore brings the entry to."""
+    name: str = ""
+    """The subject's present name."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +167,10 @@ class AuditFilter:
     operator: str | None = None
     station: str | None = None
     receipt: str | None = None
+    who: str | None = None
+    """A part of a subject's id, name or group."""
+    let_in: bool = False
+    """Matches and manual admissions only."""
 
 
 @dataclass(frozen=True)
@@ -223,7 +232,7 @@ class Changes:
             "Set aside, and no longer let in": self.set_aside,
             "Given another id, name or set of captures": self.changed,
             "Suspended, or given an earlier end date": self.restricted,
-            "Erased for good, as the backup records": self.erased,
+            "Erased or merged for good, as the backup records": self.erased,
         }
         lines = [f"{kind} ({len(ids):,}): {listed(ids, 10)}." for kind, ids in kinds.items() if ids]
         return [

@@ -23,6 +23,7 @@ def register(app: typer.Typer) -> None:
         *(subjects.subjects, subjects.rename, subjects.end_date, subjects.suspend, subjects.resume),
         *(subjects.unlock, subjects.erase, subjects.purge, subjects.export),
         *(captures.captures, captures.remove_capture, captures.correct_side),
+        *(subjects.groups, subjects.pin, subjects.merge, audit.summary),
         *(audit.audit, backup.backup, backup.restore, settings.settings, doctor.doctor, doctor.rebuild),
     )
     for command in commands:

@@ -156,7 +156,7 @@ def secret(
         return given
     if not in_terminal():
         raise missing(f"{why or f'This needs the {what}. '}Set {variable}, or run the command in a terminal.")
-    return str(typer.prompt(what.capitalize(), hide_input=True, confirmation_prompt=twice, err=True))
+    return str(typer.prompt(what[0].upper() + what[1:], hide_input=True, confirmation_prompt=twice, err=True))
 
 
 def new_passphrase() -> str:

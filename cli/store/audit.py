@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,18 @@ from cli.store.access import Yes
 if TYPE_CHECKING:
     from enrollment_db import AuditEntry
 
-COLUMNS = ("number", "when", "action", "outcome", "subject", "operator", "station", "reason", "detail")
+COLUMNS = (
+    "number",
+    "when",
+    "action",
+    "outcome",
+    "subject",
+    "name",
+    "operator",
+    "station",
+    "reason",
+    "detail",
+)
 
 
 def audit(
@@ -25,6 +37,10 @@ def audit(
     until: Annotated[str | None, typer.Option(metavar="DAY", help="Up to and including this day.")] = None,
     action: Annotated[str | None, typer.Option(help="Such as enroll, verify, identify or erase.")] = None,
     outcome: Annotated[str | None, typer.Option(help="Such as match, no_match, retake or denied.")] = None,
+    who: Annotated[
+        str | None, typer.Option(help="Only of subjects whose id, name or group contains this.")
+    ] = None,
+    let_in: Annotated[bool, typer.Option("--let-in", help="Only matches and manual admissions.")] = False,
     operator: Annotated[str | None, typer.Option(help="Only this operator's entries.")] = None,
     station: Annotated[str | None, typer.Option(help="Only this station's entries.")] = None,
     receipt: Annotated[str | None, typer.Option(help="Only the entry with this receipt.")] = None,
@@ -45,7 +61,7 @@ def audit(
     from enrollment_db.support.days import parse_day
 
     first, last = (parse_day(day) if day else None for day in (since, until))
-    wanted = AuditFilter(subject, first, last, outcome, action, operator, station, receipt)
+    wanted = AuditFilter(subject, first, last, outcome, action, operator, station, receipt, who, let_in)
     if export and limit:
         raise output.UsageError("An export holds every entry that the filters choose. Leave out --limit.")
     if recent and (export or wanted != AuditFilter()):
@@ -67,6 +83,32 @@ def audit(
             output.result({"file": export, "entries": entries}, f"Wrote {entries:,} entries to {export}.")
         if is_listing:
             _list(trail.recent_checks(limit or 20) if recent else islice(trail.each(wanted), limit))
+
+
+def summary(
+    since: Annotated[
+        str | None, typer.Option(metavar="DAY", help="Default: 29 days before the last.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="DAY", help="The last day. Default: today.")] = None,
+) -> None:
+    """Count a period's checks by station and outcome, its retakes by cause, and its locks."""
+    from enrollment_db.support.days import parse_day
+
+    last = parse_day(until) if until else date.today()
+    first = parse_day(since) if since else date.fromordinal(max(1, last.toordinal() - 29))
+    with access.opened("READ_TRAIL") as registry:
+        found = registry.audit.summary(first, last)
+
+    def counts(by_name: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in by_name.items()) or "none"
+
+    lines = [
+        f"From {first} to {last}",
+        *(f"{station}: {counts(outcomes)}" for station, outcomes in found.by_station.items()),
+        f"Retakes: {counts(found.retakes)}",
+        f"Locks: {found.locks:,}, which denied {found.locked_out:,} checks",
+    ]
+    output.result(vars(found) | {"by_day": {str(day): each for day, each in found.by_day.items()}}, lines)
 
 
 def intact(entries: int, damage_notes: int) -> str:

@@ -53,22 +53,28 @@ def admit(
         text = f"Recorded a manual admission as entry {entry.number}."
         if admission.waiting:
             text = "Recorded a manual admission here. It goes to the trail when the site's server is back."
-        bar = f" {entry.subject} is {entry.reason}, and stays so." if entry.reason else ""
+        bar = f" {entry.subject} is {entry.reason.replace('_', ' ')}, and stays so." if entry.reason else ""
         output.result(as_row(entry) | {"waiting": admission.waiting}, text + bar)
 
 
 def _check_each(subject: str | None, sources: list[str], seconds: float | None) -> None:
     from engine.batch import attempt_each
+    from enrollment_db import PinRequired
 
     codes = []
     try:
         with access.opened("CHECK") as registry:
+            pin = (
+                access.secret("PIN", "RETINAID_PIN", PinRequired)
+                if registry.settings.get().require_pin
+                else ""
+            )
             _prepare(registry, subject, sources[0])
             for source, still in output.progress(
                 attempt_each(_extract_still, sources), "Checking", len(sources)
             ):
                 try:
-                    codes.append(_report(_check(registry, subject, source, still, seconds)))
+                    codes.append(_report(_check(registry, subject, source, still, seconds, pin)))
                 except RetinaIDError as error:
                     output.failure(error, source=source, subject=subject)
                     codes.append(output.Exit.ERROR)
@@ -100,17 +106,18 @@ def _check(
     source: str,
     still: Analysis | RetinaIDError | None,
     seconds: float | None,
+    pin: str,
 ) -> Check:
     if isinstance(still, RetinaIDError):
         raise still
     if still is None:
-        return _watch(registry, subject, source, seconds)
+        return _watch(registry, subject, source, seconds, pin)
     if subject is None:
-        return registry.checks.identify(still, source=source)
-    return registry.checks.verify(subject, still, source=source)
+        return registry.checks.identify(still, source=source, pin=pin)
+    return registry.checks.verify(subject, still, source=source, pin=pin)
 
 
-def _watch(registry: Registry, subject: str | None, name: str, seconds: float | None) -> Check:
+def _watch(registry: Registry, subject: str | None, name: str, seconds: float | None, pin: str) -> Check:
     from dataclasses import replace
 
     from engine.capture.sources import SourceError, open_source
@@ -120,7 +127,7 @@ def _watch(registry: Registry, subject: str | None, name: str, seconds: float | 
     with open_source(name, paced=False) as source:
         if source.live:
             output.note(f"Watching {name} for an eye.")
-        check = registry.checks.watch(subject, source, seconds=seconds)
+        check = registry.checks.watch(subject, source, seconds=seconds, pin=pin)
         assert check is not None, "nothing stops this attempt"
         if check.reason == "no_frame" and source.problem:
             raise SourceError(source.problem)

@@ -31,8 +31,10 @@ def enroll(
     side: Annotated[
         str | None, typer.Option(metavar="left|right", help="Which eye, if it would be detected wrongly.")
     ] = None,
+    groups: Annotated[str, typer.Option(help="Groups to put them in, with commas.")] = "",
     csv: Annotated[
-        Path | None, typer.Option(help="Enroll each row: file, subject and optionally name and end_date.")
+        Path | None,
+        typer.Option(help="Enroll each row: file, subject and optionally name, end_date and groups."),
     ] = None,
     folders: Annotated[
         Path | None, typer.Option(help="Enroll each subfolder, named for its subject.")
@@ -51,10 +53,12 @@ def enroll(
         access.rebuild_templates(registry)
         if images:
             results: Iterable[Enrollment] = _enroll_one(
-                registry, subject or "", images, consent, name, new_eye, side
+                registry, subject or "", images, consent, name, new_eye, side, groups
             )
         else:
-            imported = registry.enrollment.import_rows(rows, consent=consent, new_eye=new_eye)
+            imported = registry.enrollment.import_rows(
+                rows, consent=consent, new_eye=new_eye, groups=[groups]
+            )
             results = output.progress(imported, "Enrolling", len(rows))
         outcomes = [_report(result) for result in results]
         if rows:
@@ -74,6 +78,7 @@ def _enroll_one(
     name: str,
     new_eye: bool,
     side: str | None,
+    groups: str,
 ) -> Iterator[Enrollment]:
     from engine import extract_file
     from engine.batch import attempt_each
@@ -85,7 +90,7 @@ def _enroll_one(
     sides = [chosen] * len(analyses)
     results = iter(
         registry.enrollment.enroll(
-            subject, analyses, consent=consent, name=name, new_eye=new_eye, sides=sides
+            subject, analyses, consent=consent, name=name, new_eye=new_eye, sides=sides, groups=[groups]
         )
     )
     for image, outcome in read:

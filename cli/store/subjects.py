@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,18 +13,15 @@ from cli.store.access import SubjectId, Yes
 from engine.errors import RetinaIDError
 
 if TYPE_CHECKING:
-    from enrollment_db import AuditEntry, Registry, Subject
+    from enrollment_db import AuditEntry, Subject
 
 SubjectIds = Annotated[list[str] | None, typer.Argument(metavar="[SUBJECT]...", help="The subjects' ids.")]
 OneSubject = Annotated[str | None, typer.Argument(help="The subject's id.")]
 Csv = Annotated[Path | None, typer.Option(help="Take the ids from this file's column `subject`.")]
-Cells = dict[str, str]
-Rows = list[tuple[str, Cells]]
-"""Each change's place, for errors, and its values by column."""
 
 
 def subjects(
-    text: Annotated[str, typer.Argument(help="Only those whose id or name contains this.")] = "",
+    text: Annotated[str, typer.Argument(help="Only those whose id, name or group contains this.")] = "",
     status: Annotated[
         Literal["active", "locked", "suspended", "expired", "set_aside"] | None,
         typer.Option(help="Only those."),
@@ -38,7 +34,9 @@ def subjects(
         return
     with access.opened("LIST_SUBJECTS") as registry:
         found = registry.subjects.search(text, status=Status(status) if status else None, limit=-1)
-    output.table(map(_record, found), ("subject", "name", "captures", "eyes", "status", "expires"))
+    output.table(
+        map(_record, found), ("subject", "name", "captures", "eyes", "status", "expires", "member_of")
+    )
 
 
 def rename(
@@ -48,15 +46,14 @@ def rename(
     csv: Annotated[Path | None, typer.Option(help="Many at once: subject, and new_id or name.")] = None,
 ) -> None:
     """Change a subject's id or name."""
-
-    def change(registry: Registry, cells: Cells) -> None:
-        new_name = (cells["name"] or None) if csv else name
-        if not cells["new_id"] and new_name is None:
-            raise output.UsageError("Give a new id or a new name.")
-        registry.subjects.rename(cells["subject"], new_id=cells["new_id"] or None, name=new_name)
-
-    given = [{"subject": subject, "new_id": new_id or ""}] if subject else []
-    _change_each(_rows(given, csv, optional=("new_id", "name")), change, "renamed")
+    if subject and name == "" and not csv:
+        with access.opened("EDIT", changing=True) as registry:
+            registry.subjects.rename(subject, new_id=new_id, name="")
+        _report(subject, "renamed")
+    else:
+        _change_each(
+            "rename", "renamed", [subject] if subject else [], csv, new_id=new_id or "", name=name or ""
+        )
 
 
 def end_date(
@@ -65,30 +62,59 @@ def end_date(
     csv: Annotated[Path | None, typer.Option(help="Many at once: subject and end_date.")] = None,
 ) -> None:
     """Set the last day on which a subject's checks pass."""
-    from enrollment_db.support.days import parse_end_date
+    _change_each("end_date", "end date set", [subject] if subject else [], csv, end_date=day)
 
-    def change(registry: Registry, cells: Cells) -> None:
-        if not cells["end_date"]:
-            raise output.UsageError("The end date is empty. Give a day such as 2031-12-31, or none.")
-        registry.subjects.set_end_date(cells["subject"], parse_end_date(cells["end_date"]))
 
-    given = [{"subject": subject, "end_date": day}] if subject else []
-    _change_each(_rows(given, csv, required=("end_date",)), change, "end date set")
+def groups(
+    subject: OneSubject = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[GROUP]...", help="Their groups, or none.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(help="Many at once: subject and groups.")] = None,
+) -> None:
+    """Set a subject's groups, or without any, show them."""
+    if subject and not (names or csv):
+        with access.opened("LOOK_UP") as registry:
+            found = registry.subjects.get(subject)
+        output.result(
+            {"subject": found.id, "groups": found.groups}, f"{found.id}: {', '.join(found.groups) or 'none'}"
+        )
+    else:
+        _change_each("groups", "groups set", [subject] if subject else [], csv, groups=",".join(names or []))
+
+
+def pin(
+    subject: SubjectId, remove: Annotated[bool, typer.Option("--remove", help="Remove it.")] = False
+) -> None:
+    """Set a subject's PIN, from a prompt or RETINAID_NEW_PIN."""
+    with access.opened("EDIT", changing=True) as registry:
+        registry.subjects.get(subject)
+        registry.subjects.set_pin(
+            subject, None if remove else access.secret("new PIN", "RETINAID_NEW_PIN", twice=True)
+        )
+    _report(subject, "PIN removed" if remove else "PIN set")
+
+
+def merge(
+    keep: Annotated[str, typer.Argument(help="The id that stays.")],
+    other: Annotated[str, typer.Argument(help="The id that goes.")],
+    yes: Yes = False,
+) -> None:
+    """Make one subject of two whose eyes show that they are one person."""
+    access.confirm(f"This makes {other} a part of {keep} for good.", yes)
+    with access.opened("EDIT", changing=True) as registry:
+        output.load_engine()
+        _report(keep, f"merged with {other}", registry.subjects.merge(keep, other))
 
 
 def suspend(ids: SubjectIds = None, csv: Csv = None) -> None:
     """Deny a subject's checks until they are resumed."""
-    rows = _id_rows(ids, csv)
-    _change_each(
-        rows, lambda registry, row: registry.subjects.suspend(row["subject"]), "suspended", "SUSPEND"
-    )
+    _change_each("suspend", "suspended", ids, csv)
 
 
 def resume(ids: SubjectIds = None, csv: Csv = None) -> None:
     """End a suspension."""
-    _change_each(
-        _id_rows(ids, csv), lambda registry, row: registry.subjects.resume(row["subject"]), "resumed"
-    )
+    _change_each("resume", "resumed", ids, csv)
 
 
 def unlock(
@@ -103,18 +129,13 @@ def unlock(
         with access.opened("UNLOCK") as registry:
             registry.checks.unlock_searches()
         output.result({"done": "unlocked"}, "Identify is unlocked at this station.")
-        return
-    rows = _id_rows(ids, csv)
-    _change_each(rows, lambda registry, row: registry.subjects.unlock(row["subject"]), "unlocked", "UNLOCK")
+    else:
+        _change_each("unlock", "unlocked", ids, csv)
 
 
 def erase(ids: SubjectIds = None, csv: Csv = None, yes: Yes = False) -> None:
     """Erase all of a subject's data for good."""
-    from enrollment_db.support.text import listed
-
-    rows = _id_rows(ids, csv)
-    access.confirm(f"This erases {listed([cells['subject'] for _, cells in rows])} for good.", yes)
-    _change_each(rows, lambda registry, row: registry.subjects.erase(row["subject"]), "erased", "ERASE")
+    _change_each("erase", "erased", ids, csv, yes)
 
 
 def purge(yes: Yes = False) -> None:
@@ -141,38 +162,27 @@ def export(
     output.result({"subject": subject, "file": file}, f"{subject}: exported to {file}")
 
 
-def _id_rows(ids: list[str] | None, csv: Path | None) -> Rows:
-    return _rows([{"subject": subject_id} for subject_id in ids or []], csv)
-
-
-def _rows(
-    given: list[Cells], csv: Path | None, required: Sequence[str] = (), optional: Sequence[str] = ()
-) -> Rows:
-    from engine.tables import read_table
-
-    if bool(given) == bool(csv):
-        raise output.UsageError("Give either a subject or --csv FILE.")
-    if csv is None:
-        return [("", cells) for cells in given]
-    table = read_table(csv, ("subject", *required), optional)
-    if not table:
-        raise output.UsageError(f"{csv} has no rows below its header.")
-    return [(f"{csv} line {row.line}: ", dict(row.cells)) for row in table]
-
-
 def _change_each(
-    rows: Rows, change: Callable[[Registry, Cells], AuditEntry | None], done: str, permission: str = "EDIT"
+    action: str, done: str, ids: list[str] | None, csv: Path | None, confirmed: bool = True, /, **cells: str
 ) -> None:
-    def codes(registry: Registry) -> Iterator[output.Exit]:
-        for place, cells in output.progress(rows, "Changing", len(rows)):
-            try:
-                _report(cells["subject"], done, change(registry, cells))
-            except RetinaIDError as error:
-                output.failure(type(error)(f"{place}{error}"), subject=cells["subject"])
-                yield output.Exit.ERROR
+    """Make the change to each of the ids, with these cells, or to each row of the file."""
+    from enrollment_db import Change, ChangeRow, read_changes
+    from enrollment_db.support.text import listed
 
-    with access.opened(permission, changing=True) as registry:
-        output.finish(list(codes(registry)))
+    if bool(ids) == bool(csv):
+        raise output.UsageError("Give either a subject or --csv FILE.")
+    change, codes = Change(action), []
+    rows = read_changes(csv, change) if csv else [ChangeRow(subject, 0, cells) for subject in ids or []]
+    access.confirm(f"This {action}s {listed([row.subject for row in rows])} for good.", confirmed)
+    with access.opened(change.permission.name, changing=True) as registry:
+        for row in output.progress(rows, "Changing", len(rows)):
+            try:
+                _report(row.subject, done, registry.subjects.apply(change, row))
+            except RetinaIDError as error:
+                place = f"{csv} line {row.line}: " if csv else ""
+                output.failure(type(error)(f"{place}{error}"), subject=row.subject)
+                codes.append(output.Exit.ERROR)
+    output.finish(codes)
 
 
 def _report(subject_id: str, done: str, entry: AuditEntry | None = None) -> None:
@@ -187,6 +197,7 @@ def _record(subject: Subject) -> dict[str, object]:
         "subject": subject.id,
         **facts,
         "consent": vars(subject.consent),
+        "member_of": ", ".join(subject.groups),
         "eyes": " and ".join(subject.sides),
         "expires": subject.expires_at.astimezone().date(),
     }

@@ -7,7 +7,7 @@ from dataclasses import replace
 from enrollment_db.access.credentials import Hashed, account_named, prove
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import NOBODY, SUPERVISOR, Session, has_named_accounts
-from enrollment_db.audit.chain import record
+from enrollment_db.audit import chain
 from enrollment_db.errors import InvalidInput
 from enrollment_db.records import Operator, Role
 from enrollment_db.store import Transaction
@@ -44,10 +44,12 @@ class Operators:
         """Raise now what an operation that needs it would."""
         self._session.even_offline(Permission.LOOK, lambda tx: self._session.require(permission, tx))
 
-    def sign_in(self, name: str, passphrase: str) -> Operator:
-        """A wrong passphrase leaves the operator before signed in."""
+    def sign_in(self, name: str, passphrase: str, *, record: bool = False) -> Operator:
+        """A wrong passphrase leaves the operator before signed in. `record` is for the start of a shift."""
         operator, salt = prove(self._session, name, passphrase)
         self._session.proven = operator.name, salt
+        if record:
+            self._session.even_offline(Permission.LOOK, lambda tx: chain.record(tx, "sign_in"), write=True)
         return operator
 
     @contextmanager
@@ -137,4 +139,4 @@ def _put(tx: Transaction, operator: Operator, change: str) -> None:
     operators = [account.operator for account in tx.operators.accounts.values()]
     if not any(each.role == Role.SUPERVISOR and not each.disabled for each in operators):
         raise InvalidInput(f"{operator.name} is the last supervisor. Add another one first.")
-    record(tx, "operator", detail=f"{operator.name}: {change}")
+    chain.record(tx, "operator", detail=f"{operator.name}: {change}")

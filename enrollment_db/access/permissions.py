@@ -50,7 +50,7 @@ class Permission(Enum):
     LIST_OPERATORS = Rule("list the accounts", SUPERVISORS, at_doors=True)
     LIST_STATIONS = Rule("list the stations", SUPERVISORS, at_doors=True)
     ADMIT_BARRED = Rule(
-        "admit a locked, suspended or expired subject", SUPERVISORS, supervised=True, at_doors=True
+        "admit a subject whom a check would deny", SUPERVISORS, supervised=True, at_doors=True
     )
     SET_UP_STATION = Rule(
         "change this station's settings or key", SUPERVISORS, supervised=True, at_doors=True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from engine.tables import write_table
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit import chain
+from enrollment_db.audit.summary import CHECKS, LOCK, Summary, summarize
 from enrollment_db.errors import InvalidInput, StoreDamaged
 from enrollment_db.records import AuditEntry, AuditFilter
 from enrollment_db.store.connection import NO_LIMIT
@@ -18,7 +20,6 @@ from enrollment_db.support.files import private_file, require_free
 
 EVERYTHING = AuditFilter()
 COLUMNS = tuple(column.name for column in fields(AuditEntry))
-CHECKS = ("verify", "identify", "admit")
 MOST_RECENT = 200
 
 
@@ -56,6 +57,22 @@ class Audit:
     def count(self, filter: AuditFilter = EVERYTHING) -> int:
         with self._read() as tx:
             return tx.entries.count(filter)
+
+    def operators(self) -> list[str]:
+        """The names that the trail holds."""
+        with self._read() as tx:
+            return tx.entries.distinct("operator")
+
+    def stations(self) -> list[str]:
+        with self._read() as tx:
+            return tx.entries.distinct("station")
+
+    def summary(self, since: date, until: date) -> Summary:
+        if until < since:
+            raise InvalidInput(f"The period ends on {until}, before it begins on {since}.")
+        with self._read() as tx:
+            entries = tx.entries.outcomes(AuditFilter(since=since, until=until), (*CHECKS, LOCK))
+        return summarize(since, until, entries)
 
     def get(self, number: int) -> AuditEntry:
         with self._read() as tx:

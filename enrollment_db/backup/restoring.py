@@ -5,6 +5,7 @@ the backup's.
 """
 
 import hashlib
+import json
 from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import replace
@@ -25,7 +26,7 @@ from enrollment_db.records import Changes
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow
 from enrollment_db.store.entries import RECEIPT_BYTES, Facts
-from enrollment_db.store.restrictions import Bars
+from enrollment_db.store.restrictions import Bars, Erasures
 from enrollment_db.subjects import erasing
 
 SETTINGS = ("setting.", "own.setting.", "own.daily.key")
@@ -40,6 +41,7 @@ class Restore:
         self._read_backup: chain.Reader = lambda: nullcontext(backup)
         self._ours, self._theirs = tx.restrictions.erasures(), backup.restrictions.erasures()
         self._erased = self._ours.subjects.keys() | self._theirs.subjects.keys()
+        self._is_forgotten = Erasures(self._theirs.subjects | self._ours.subjects).is_forgotten
         self._removed = self._ours.captures | self._theirs.captures
         self._held = tx.captures.all()
         self._before = read_roster(tx)
@@ -57,9 +59,10 @@ class Restore:
 
     def apply(self) -> Changes:
         tx, changes = self._tx, self.changes()
+        newer = {action: self._newer(action) for action in ("groups", "pin")}
         self._add_entries()
         erasing.apply_erasures(tx, self._theirs)
-        self._add_subjects()
+        self._add_subjects(newer["groups"], newer["pin"])
         self._add_captures()
         if not changes.other_store:
             self._add_settings_and_accounts()
@@ -108,7 +111,7 @@ class Restore:
         for page in chain.pages(self._read_backup):
             offered: dict[str, tuple[Facts, str]] = {}
             for entry in page:
-                facts, detail = entry.facts, "" if entry.facts.pseudonym in self._erased else entry.detail
+                facts, detail = entry.facts, "" if self._is_forgotten(entry.facts.pseudonym) else entry.detail
                 ours = altered.get(facts.receipt)
                 if ours and (ours.facts[1:], ours.detail) != (facts[1:], detail):
                     second = hashlib.sha256(facts.receipt.encode()).digest()[:RECEIPT_BYTES]
@@ -119,8 +122,13 @@ class Restore:
         if problem := chain.inspect(self._read_backup).problem:
             chain.record(tx, chain.DAMAGE, detail=f"In the backup: {problem}")
 
-    def _add_subjects(self) -> None:
-        """They come set aside. Counts of failed attempts stay the store's."""
+    def _newer(self, action: str) -> set[str]:
+        """The subjects of whom the backup knows a later change of this kind than the store does."""
+        ours = self._tx.entries.latest(action)
+        return {key for key, time in self._backup.entries.latest(action).items() if time > ours.get(key, 0)}
+
+    def _add_subjects(self, newer_groups: set[str], newer_pins: set[str]) -> None:
+        """They come set aside. Failed attempts stay the store's, and groups and PINs are the latest."""
         tx, held, offered = self._tx, self._tx.subjects.all(), self._backup.subjects.all()
         tx.subjects.insert(
             [
@@ -130,10 +138,15 @@ class Restore:
             ]
         )
         for key, row in offered.items():
-            if key in self._erased:
+            if self._is_forgotten(key):
                 erasing.remove_mentions(tx, row)
             elif key in held and row.last_seen_at > held[key].last_seen_at:
                 tx.subjects.update(key, last_seen_at=row.last_seen_at, last_match_at=row.last_match_at)
+        for key in newer_groups & offered.keys() & held.keys():
+            tx.subjects.set_groups(key, json.loads(offered[key].member_of))
+        new_pins = self._backup.subjects.with_pins() - held.keys()
+        for key in (new_pins | newer_pins) & offered.keys() & self._after.keys():
+            tx.subjects.set_pin(key, self._backup.subjects.pin(key))
         consents = self._backup.subjects.all_consents() - tx.subjects.all_consents()
         tx.subjects.insert_consents([row for row in consents if row[0] in self._after])
         absent = self._backup.restrictions.bars().items()
@@ -146,7 +159,9 @@ class Restore:
             if uid not in self._held:
                 row = capture._replace(id=tx.new_capture_id(capture.id), present=0)
                 tx.captures.add(
-                    row, backup.captures.image(capture.id) or b"", backup.captures.extracted(capture)
+                    row,
+                    backup.captures.image(capture.id) or b"",
+                    backup.captures.extracted(capture.id, capture.pseudonym),
                 )
         held = defaultdict(set)
         for capture in tx.captures.all().values():

@@ -3,7 +3,8 @@
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit import chain
-from enrollment_db.records import Admission, Status
+from enrollment_db.checking import settling
+from enrollment_db.records import Admission, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.entries import Facts
@@ -11,15 +12,17 @@ from enrollment_db.subjects.lookup import find_subject, subject_if_enrolled, unk
 from enrollment_db.support import clock, text
 
 
-def admit(session: Session, tx: Transaction, subject_id: str | None, reason: str) -> Admission:
+def admit(
+    session: Session, tx: Transaction, subject_id: str | None, reason: str
+) -> tuple[Admission, Subject | None]:
     """The entry's `reason` says what barred the subject, if anything did."""
     subject = find_subject(tx, subject_id) if subject_id and not tx.offline else None
-    bar = str(subject.status) if subject and subject.status != Status.ACTIVE else None
+    bar = settling.bar(tx, subject) if subject else None
     at_checkpoint = read_settings(tx).checkpoint_mode
     if at_checkpoint:
         session.require(Permission.ADMIT_AT_CHECKPOINT, tx)
     if subject and bar and (refusal := session.refusal(tx, Permission.ADMIT_BARRED)):
-        raise type(refusal)(f"{subject.id} is {bar}. {refusal}")
+        raise type(refusal)(f"{subject.id} is {bar.replace('_', ' ')}. {refusal}")
     notes = ["in checkpoint mode" * at_checkpoint, session.approval(tx) if bar or at_checkpoint else ""]
     entry = chain.record(
         tx,
@@ -30,7 +33,7 @@ def admit(session: Session, tx: Transaction, subject_id: str | None, reason: str
         detail="; ".join(filter(None, [reason, *notes])),
         subject_id=subject.id if subject else text.identifier(subject_id) if subject_id else None,
     )
-    return Admission(entry, waiting=tx.offline)
+    return Admission(entry, waiting=tx.offline), subject
 
 
 def deliver_waiting(session: Session) -> None:
@@ -56,8 +59,7 @@ def _resolved(tx: Transaction, facts: Facts, detail: str, subject_id: str | None
     facts = facts._replace(time=tx.now - max(0.0, clock.now() - facts.time))
     subject = subject_if_enrolled(tx, subject_id) if subject_id else None
     if subject:
-        bar = None if subject.status == Status.ACTIVE else str(subject.status)
-        facts = facts._replace(pseudonym=subject.pseudonym, reason=bar)
+        facts = facts._replace(pseudonym=subject.pseudonym, reason=settling.bar(tx, subject))
     elif subject_id:
         facts, detail = facts._replace(reason="unknown_subject"), unknown_id_detail(tx, subject_id, detail)
     return facts, f"{detail}; made without the server"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import engine
 from enrollment_db.checking.comparing import ComparedProbe
@@ -108,7 +108,9 @@ class Attempt:
         self._seen.add(analysis.fingerprint)
         self._good += quality.fit_to_check
         self._poor += quality.is_retina and not quality.fit_to_check
-        self._best = max(self._examine(analysis), self._best, key=_weight)
+        compared = self._examine(analysis)
+        wrong_pin_of = compared.wrong_pin_of or self._best.wrong_pin_of
+        self._best = replace(max(compared, self._best, key=_weight), wrong_pin_of=wrong_pin_of)
 
     def _is_worth_trying(self, poor: engine.Quality) -> bool:
         if self.best is None:

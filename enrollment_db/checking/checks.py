@@ -17,11 +17,12 @@ from enrollment_db.audit.trail import as_row
 from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
 from enrollment_db.checking.comparing import ComparedProbe, Terms
+from enrollment_db.checking.second_factor import with_pin
 from enrollment_db.checking.settling import Request, denial, search_denial, settle
 from enrollment_db.checking.site_command import SiteCommand
-from enrollment_db.errors import RebuildPending, StoreError, UnknownSubject
+from enrollment_db.errors import PinRequired, RebuildPending, StoreError, UnknownSubject
 from enrollment_db.gallery.gallery import Gallery
-from enrollment_db.records import Admission, AuditEntry, Check, Decision
+from enrollment_db.records import Admission, AuditEntry, Check, Decision, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.subjects.lookup import find_subject, unknown_id_detail
@@ -42,14 +43,14 @@ class Checks:
         """Told when the site command fails, from a background thread."""
         self._command = SiteCommand(lambda message: self.on_site_failure(message))
 
-    def verify(self, subject_id: str, analysis: engine.Analysis, *, source: str = "") -> Check:
+    def verify(self, subject_id: str, analysis: engine.Analysis, *, source: str = "", pin: str = "") -> Check:
         """A 1:1 check of a photograph that the operator chose."""
-        request, compare, denied = self._start(subject_id, source)
+        request, compare, denied = self._start(subject_id, source, pin)
         return denied or self._conclude(request, compare(analysis))
 
-    def identify(self, analysis: engine.Analysis, *, source: str = "") -> Check:
+    def identify(self, analysis: engine.Analysis, *, source: str = "", pin: str = "") -> Check:
         """A 1:N check of a photograph that the operator chose."""
-        request, compare, _ = self._start(None, source)
+        request, compare, _ = self._start(None, source, pin)
         return self._conclude(request, compare(analysis))
 
     def require_enrolled(self, subject_id: str, *, source: str = "") -> None:
@@ -60,12 +61,25 @@ class Checks:
         ):
             find_subject(tx, subject_id)
 
-    def begin(self, subject_id: str | None, source: Source, *, seconds: float | None = None) -> Attempt:
-        """Start an attempt, 1:N if there is no id. The caller offers it the source's frames."""
+    def begin(
+        self,
+        subject_id: str | None,
+        source: Source,
+        *,
+        seconds: float | None = None,
+        pin: str = "",
+        just_passed: str | None = None,
+    ) -> Attempt:
+        """Start an attempt, 1:N if there is no id. The caller offers it the source's frames.
+
+        A match with the subject who has `just_passed` is denied, and neither recorded nor announced.
+        """
         limits = attempt.FOLDER if not source.continuous else attempt.CAMERA if source.live else attempt.VIDEO
         limits = replace(limits, seconds=seconds or limits.seconds)
-        request, compare, denied = self._start(subject_id, source.name, limits.chances, source)
-        return Attempt(limits, compare, partial(self._conclude, request), denied)
+        request, compare, denied = self._start(subject_id, source.name, pin, limits.chances, source)
+        return Attempt(
+            limits, compare, partial(self._conclude, replace(request, just_passed=just_passed)), denied
+        )
 
     def watch(
         self,
@@ -73,13 +87,15 @@ class Checks:
         source: Source,
         *,
         seconds: float | None = None,
+        pin: str = "",
+        just_passed: str | None = None,
         stop: threading.Event | None = None,
         on_frame: Callable[[Frame, engine.Analysis], None] | None = None,
     ) -> Check | None:
         """Run a whole attempt. None if it was stopped before a retina was seen."""
         with self._session.read(Permission.CHECK) as tx:
             delete_consumed = read_settings(tx).delete_consumed
-        running = self.begin(subject_id, source, seconds=seconds)
+        running = self.begin(subject_id, source, seconds=seconds, pin=pin, just_passed=just_passed)
         try:
             if denied := running.poll():
                 return denied
@@ -100,12 +116,12 @@ class Checks:
         """Record that the operator let someone in. It is no match: it lifts no lock and extends nothing."""
         reason = text.paragraphs(reason, "reason")
 
-        def admit(tx: Transaction) -> tuple[Admission, str]:
-            return admitting.admit(self._session, tx, subject_id, reason), read_settings(tx).site_command
+        def admit(tx: Transaction) -> tuple[Admission, Subject | None, str]:
+            return *admitting.admit(self._session, tx, subject_id, reason), read_settings(tx).site_command
 
         with self._recording_unknown("admit", subject_id or "", ""):
-            admission, command = self._session.even_offline(Permission.ADMIT, admit, write=True)
-        self._command.send(command, _event(admission.entry, replay=False))
+            admission, subject, command = self._session.even_offline(Permission.ADMIT, admit, write=True)
+        self._command.send(command, _event(admission.entry, subject, replay=False))
         return admission
 
     def unlock_searches(self) -> None:
@@ -118,7 +134,7 @@ class Checks:
         self._command.wait()
 
     def _start(
-        self, subject_id: str | None, name: str, frames: int = 1, source: Source | None = None
+        self, subject_id: str | None, name: str, pin: str, frames: int = 1, source: Source | None = None
     ) -> tuple[Request, Callable[[engine.Analysis], ComparedProbe], Check | None]:
         """The request, how to compare a probe for it, and the result already if it is denied."""
         store = self._session.store
@@ -129,8 +145,12 @@ class Checks:
             tx.require_same_engine()
             claimed = None if subject_id is None else find_subject(tx, subject_id)
             request = Request(claimed, name, live=source is not None and source.live)
-            terms = Terms(read_settings(tx).threshold, frames, minds_passed=source is not None)
-            denied = denial(claimed) if claimed else search_denial(tx) if request.live else None
+            if (settings := read_settings(tx)).require_pin and not pin.strip():
+                raise PinRequired("This station also needs the subject's PIN.")
+            terms = Terms(
+                settings.threshold, frames, source is not None, source is not None and source.continuous
+            )
+            denied = denial(tx, claimed) if claimed else search_denial(tx) if request.live else None
             captures = tx.captures.of_subject(claimed.pseudonym, set_aside_too=True) if claimed else []
             references = [] if denied else self._gallery.references(captures)
         if claimed and not denied and all(each.capture.set_aside for each in references):
@@ -138,18 +158,23 @@ class Checks:
                 f"{claimed.id} has no template for this version of RetinaID. "
                 "Run `retinaid rebuild`, and if that does not help, enroll them again."
             )
-        compare = (
+        compare: Callable[[engine.Analysis], ComparedProbe] = (
             partial(comparing.against_subject, references=references, store=store, terms=terms)
             if claimed
             else partial(comparing.against_gallery, store=store, gallery=self._gallery, terms=terms)
         )
+        if settings.require_pin:
+            compare = with_pin(compare, store, pin, live=request.live)
         return request, compare, denied and self._conclude(request, ComparedProbe(denied))
 
     def _conclude(self, request: Request, compared: ComparedProbe) -> Check:
         with self._session.write(Permission.CHECK) as tx:
-            check, entry = settle(tx, request, compared)
-            command = read_settings(tx).site_command
-        self._command.send(command, _event(entry, check.replay))
+            settled = settle(tx, request, compared)
+        check = settled.check
+        if settled.entry:
+            self._command.send(
+                read_settings(tx).site_command, _event(settled.entry, settled.subject, check.replay)
+            )
         if tx.group(OUTBOX):
             with suppress(StoreError):
                 admitting.deliver_waiting(self._session)
@@ -166,5 +191,6 @@ class Checks:
             raise
 
 
-def _event(entry: AuditEntry, replay: bool) -> dict[str, object]:
-    return {"decision": entry.outcome, **as_row(entry), "replay": replay}
+def _event(entry: AuditEntry, subject: Subject | None, replay: bool) -> dict[str, object]:
+    about = {"name": subject.name if subject else "", "groups": subject.groups if subject else ()}
+    return {"decision": entry.outcome, **as_row(entry), **about, "replay": replay}

@@ -8,6 +8,7 @@ import engine
 from enrollment_db.gallery.gallery import Gallery
 from enrollment_db.gallery.replays import Likeness, Reference, lacking
 from enrollment_db.records import OTHER_SIDE, Capture, Check, Decision
+from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Store, Transaction
 
 RUNNERS_UP = 32
@@ -21,6 +22,8 @@ class Terms:
     """How many the attempt may compare."""
     minds_passed: bool = False
     """Whether a photograph that has passed before is a replay, as an enrolled one always is."""
+    continuous: bool = False
+    """Whether probes are frames of a stream, in which a still eye looks as it did a moment before."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class ComparedProbe:
     """Of a probe that matches."""
     last_turn: int = 0
     """Of the passed photographs that it has been compared with."""
+    wrong_pin_of: str | None = None
+    """The pseudonym of the subject whose eye matched, with a PIN that was not theirs."""
 
 
 def against_subject(
@@ -96,7 +101,9 @@ def _against(
         return ComparedProbe(check, analysis)
     same_eye = min(engine.passing_score(), verdict.score)
     likeness = Likeness.of(
-        analysis, {each: found for each, found in comparisons.items() if found.score >= same_eye}
+        analysis,
+        terms.continuous,
+        {each: found for each, found in comparisons.items() if found.score >= same_eye},
     )
     with store.read() as tx:
         marks = tx.used.of_subject(references[0].capture.pseudonym, passed=terms.minds_passed)
@@ -110,7 +117,8 @@ def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
     """A score against a barred subject would let an impostor go on improving a forgery."""
     captures = tx.captures.with_ids(sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:])
     active = tx.subjects.active_among({capture.pseudonym for capture in captures})
-    return max((scores[capture.id] for capture in captures if capture.pseudonym in active), default=0.0)
+    admitted = {pseudonym for pseudonym, groups in active.items() if is_admitted_here(tx, groups)}
+    return max((scores[capture.id] for capture in captures if capture.pseudonym in admitted), default=0.0)
 
 
 def _naming_nobody(check: Check, passed: list[Capture], conclusive: bool) -> Check:

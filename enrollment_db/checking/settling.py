@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from enrollment_db.audit.chain import record
+from enrollment_db.audit.summary import LOCK
 from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.errors import UnknownSubject
 from enrollment_db.records import AuditEntry, Check, Decision, Status, Subject
+from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Transaction
 from enrollment_db.support import clock, text
 from enrollment_db.support.lockout import Failures
@@ -22,13 +24,23 @@ class Request:
     source: str
     live: bool = False
     """Nobody chose the photograph, so it must be a new one."""
+    just_passed: str | None = None
+    """The id of someone who may still be at the camera."""
 
     @property
     def is_live_search(self) -> bool:
         return self.live and self.claimed is None
 
 
-def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> tuple[Check, AuditEntry]:
+@dataclass(frozen=True)
+class Settled:
+    check: Check
+    entry: AuditEntry | None = None
+    """None for someone who has just passed."""
+    subject: Subject | None = None
+
+
+def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> Settled:
     """Everything is read again here, since another process may have locked or erased someone meanwhile."""
     check = compared.check
     capture = tx.captures.with_id(check.capture_id or 0) if check.decision == Decision.MATCH else None
@@ -39,10 +51,17 @@ def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> tuple[
     subject = tx.subjects.with_pseudonym(found.pseudonym) if found else None
     if request.claimed and (subject is None or subject.status == Status.SET_ASIDE):
         raise UnknownSubject(f"{request.claimed.id} left the roster during the check.")
+    if subject and check.decision == Decision.MATCH and subject.id == request.just_passed:
+        message = "This subject has just been let in."
+        return Settled(
+            Check(Decision.DENIED, subject.id, subject.name, reason="just_passed", message=message)
+        )
     if request.is_live_search and (paused := search_denial(tx)):
         check, subject = paused, None
     elif subject:
-        check = denial(subject) or _for_subject(tx, request, subject, replace(compared, check=check))
+        check = denial(tx, subject) or _for_subject(tx, request, subject, replace(compared, check=check))
+    elif compared.wrong_pin_of:
+        _count_wrong_pin(tx, compared.wrong_pin_of)
     if request.live and check.decision != Decision.DENIED:
         check = _counted_for_station(tx, request, replace(compared, check=check))
     entry = record(
@@ -56,12 +75,19 @@ def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> tuple[
         detail="; ".join(filter(None, [text.normalized(request.source), "replay" * check.replay])),
         subject_id=subject.id if subject else None,
     )
-    return replace(check, source=request.source, entry=entry.number), entry
+    return Settled(replace(check, source=request.source, entry=entry.number), entry, subject)
 
 
-def denial(subject: Subject) -> Check | None:
+def bar(tx: Transaction, subject: Subject) -> str | None:
+    """What keeps the subject out at this station, if anything does."""
+    if subject.status != Status.ACTIVE:
+        return str(subject.status)
+    return None if is_admitted_here(tx, subject.groups) else "not_admitted_here"
+
+
+def denial(tx: Transaction, subject: Subject) -> Check | None:
     """It carries no score, so that a barred subject's checks tell an impostor nothing."""
-    if subject.status == Status.ACTIVE:
+    if (reason := bar(tx, subject)) is None:
         return None
     until = subject.locked_until if subject.status == Status.LOCKED else None
     if subject.status == Status.LOCKED:
@@ -69,11 +95,11 @@ def denial(subject: Subject) -> Check | None:
         message = f"Locked{length} after too many failed attempts. A supervisor can unlock."
     elif subject.status == Status.SUSPENDED:
         message = "This subject is suspended. Ask a supervisor."
+    elif subject.status == Status.ACTIVE:
+        message = "This subject is in none of the groups that are let in here."
     else:
         message = f"This enrollment expired on {clock.spoken(subject.expires_at)}. Ask a supervisor."
-    return Check(
-        Decision.DENIED, subject.id, subject.name, reason=str(subject.status), message=message, until=until
-    )
+    return Check(Decision.DENIED, subject.id, subject.name, reason=reason, message=message, until=until)
 
 
 def search_denial(tx: Transaction) -> Check | None:
@@ -105,11 +131,24 @@ def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: 
             return check
     if not request.claimed:
         return replace(check, subject=None, name="", capture_id=None)
-    failed = Failures(subject.failures, subject.retakes).one_more(
-        tx.now, retake=check.decision == Decision.RETAKE
-    )
-    tx.subjects.update(subject.pseudonym, **vars(failed))
+    failed = _count(tx, subject, retake=check.decision == Decision.RETAKE and not compared.wrong_pin_of)
     return _with_lock(tx, check, failed, "The subject")
+
+
+def _count(tx: Transaction, subject: Subject, *, retake: bool) -> Failures:
+    failed = Failures(subject.failures, subject.retakes).one_more(tx.now, retake=retake)
+    tx.subjects.update(subject.pseudonym, **vars(failed))
+    if failed.is_locked(tx.now):
+        record(tx, LOCK, subject.pseudonym)
+    return failed
+
+
+def _count_wrong_pin(tx: Transaction, pseudonym: str) -> None:
+    """In a search. Its own entry names nobody, since the door can see that one."""
+    subject = tx.subjects.with_pseudonym(pseudonym)
+    if subject and subject.status != Status.LOCKED:
+        record(tx, "pin", pseudonym, outcome="refused")
+        _count(tx, subject, retake=False)
 
 
 def _counted_for_station(tx: Transaction, request: Request, compared: ComparedProbe) -> Check:
@@ -123,6 +162,8 @@ def _counted_for_station(tx: Transaction, request: Request, compared: ComparedPr
     failed = Failures() if is_match else before.one_more(tx.now, retake=is_retake)
     if failed != before:
         tx.subjects.set_failed_searches(tx.station, failed)
+    if failed.is_locked(tx.now):
+        record(tx, LOCK, detail="this station's searches")
     return _with_lock(tx, check, failed, "Identify")
 
 

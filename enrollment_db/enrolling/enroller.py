@@ -21,9 +21,9 @@ from enrollment_db.enrolling.imports import ImportRow
 from enrollment_db.enrolling.storing import (
     Candidate,
     Request,
+    complete_record,
     record_refusal,
     store_captures,
-    tighten_end_date,
 )
 from enrollment_db.errors import InvalidInput, UnknownSubject
 from enrollment_db.gallery.extraction import encode_image, extracted
@@ -33,7 +33,7 @@ from enrollment_db.records import Enrollment, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.subjects.lookup import subject_if_enrolled
-from enrollment_db.support import text
+from enrollment_db.support import pins, text
 from enrollment_db.support.days import parse_end_date
 
 OTHERS_REFUSED = Refusal("others_refused", "Not saved, because another capture was refused.")
@@ -88,14 +88,19 @@ class Enroller:
         new_eye: bool = False,
         sides: Sequence[Side | None] = (),
         all_or_nothing: bool = False,
+        groups: Iterable[str] = (),
+        pin: str | None = None,
     ) -> list[Enrollment]:
         """Enroll a subject, or add captures to one.
 
         A new subject may bring both eyes. For an enrolled one, an eye that matches none of theirs takes
-        `new_eye`. `sides` overrides the sides that were detected.
+        `new_eye`. `sides` overrides the sides that were detected. `groups` and `pin` replace theirs.
         """
         self._session.require(Permission.ENROLL)
         request = _checked_request(subject_id, name, consent, new_eye)
+        request = replace(
+            request, groups=text.groups(",".join(groups)), pin=pins.new_hash(pin) if pin else None
+        )
         return self._commit(request, self._candidates(request, analyses, sides), all_or_nothing)
 
     def import_rows(
@@ -104,34 +109,49 @@ class Enroller:
         *,
         consent: str,
         new_eye: bool = False,
+        groups: Iterable[str] = (),
         cancel: threading.Event | None = None,
     ) -> Iterator[Enrollment]:
-        """Enroll each row by itself, in order, on all cores.
+        """Enroll each row by itself, in order, on all cores. Every row's subject joins `groups`.
 
-        Every row has its own typed id, so a subject's second eye takes `new_eye` here.
+        A subject whom this list has enrolled may bring a left and a right eye. Any other new eye needs
+        `new_eye`, so that a mistyped id gives nobody an enrolled subject's identity.
         """
         self._session.require(Permission.ENROLL)
-        return self._import(rows, text.paragraphs(consent, "consent"), new_eye, cancel)
+        consent, groups = text.paragraphs(consent, "consent"), text.groups(",".join(groups))
+        return self._import(rows, Request("", "", consent, new_eye, groups=groups), cancel)
 
     def _import(
-        self, rows: Iterable[ImportRow], consent: str, new_eye: bool, cancel: threading.Event | None
+        self, rows: Iterable[ImportRow], common: Request, cancel: threading.Event | None
     ) -> Iterator[Enrollment]:
         def prepare(row: ImportRow) -> tuple[ImportRow, tuple[Request, Candidate] | Enrollment]:
             try:
-                request = _checked_request(row.subject, row.name, consent, new_eye)
-                request = replace(request, end_date=parse_end_date(row.end_date) if row.end_date else None)
+                request = replace(
+                    _checked_request(row.subject, row.name, common.consent, common.new_eye),
+                    end_date=parse_end_date(row.end_date) if row.end_date else None,
+                    groups=text.groups(",".join([row.groups, *common.groups])),
+                    imported=True,
+                )
                 return row, (request, self._candidate(request, engine.extract_file(row.file), None))
             except (ImageError, InvalidInput, UnknownSubject) as error:
                 message = f"Line {row.line}: {error}" if row.line else str(error)
                 return row, Enrollment(row.subject, False, reason=error.reason, message=message)
 
+        def commit(request: Request, candidate: Candidate) -> Enrollment:
+            [result] = self._commit(
+                replace(request, other_side=text.visible(request.subject_id) in listed), [candidate]
+            )
+            if (result.enrolled and candidate.is_first) or result.reason == eyes.ALREADY_ENROLLED.reason:
+                listed.add(result.subject)
+            return result
+
+        listed: set[str] = set()
         workers = core_count() + 1  # One is usually waiting for a commit to reach the disk.
         with closing(in_order(prepare, rows, workers)) as prepared:
             for row, work in prepared:
                 if cancel and cancel.is_set():
                     return
-                result = work if isinstance(work, Enrollment) else self._commit(work[0], [work[1]])[0]
-                yield replace(result, source=str(row.file))
+                yield replace(work if isinstance(work, Enrollment) else commit(*work), source=str(row.file))
 
     def _candidates(
         self, request: Request, analyses: Sequence[engine.Analysis], sides: Sequence[Side | None]
@@ -147,7 +167,13 @@ class Enroller:
             )
         marks = enrolled_marks("", analysis) if analysis.quality.fit_to_enroll else []
         return Candidate(
-            analysis, side or analysis.side, encode_image(analysis), extracted(analysis), marks, screening
+            analysis,
+            side or analysis.side,
+            encode_image(analysis),
+            extracted(analysis),
+            marks,
+            screening,
+            own.subject is None,
         )
 
     def _enrolled(self, request: Request) -> Enrolled:
@@ -185,8 +211,10 @@ class Enroller:
             )
             if own.subject and not members and not new_eye:
                 return screening.refusal(tx) or eyes.NEW_EYE
+            sides = {candidate.side, *(member.side for member in members)}
+            is_other_side = request.other_side and Side.UNKNOWN not in sides
             return screening.refusal(tx) or eyes.place(
-                analysis, candidate.side, members, own.threshold, new_eye=new_eye
+                analysis, candidate.side, members, own.threshold, new_eye=new_eye or is_other_side
             )
 
         judged = []
@@ -208,7 +236,7 @@ class Enroller:
             if accepted:
                 store_captures(tx, request, accepted)
             elif eyes.ALREADY_ENROLLED in refusals:
-                tighten_end_date(tx, request)
+                complete_record(tx, request)
             for refusal in refusals:
                 record_refusal(tx, request, refusal)
         return _results(request, candidates, judged)

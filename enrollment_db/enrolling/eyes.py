@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import engine
 from engine.capture.photograph import Side
 from enrollment_db.gallery.replays import has_fingerprint
+from enrollment_db.records import MAX_EYES
 from enrollment_db.store.used import Kind, Mark
-
-MAX_EYES = 2
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,17 @@ class ImportRow:
     line: int = field(default=0, compare=False)
     """In its CSV file, if it has one."""
     end_date: str = ""
+    groups: str = ""
 
 
 def read_import_csv(path: Path) -> list[ImportRow]:
-    """From the columns `file`, `subject` and, if they are there, `name` and `end_date`."""
-    rows = read_table(path, ("file", "subject"), ("name", "end_date"))
+    """From the columns `file`, `subject` and, if they are there, `name`, `end_date` and `groups`."""
+    rows = read_table(path, ("file", "subject"), ("name", "end_date", "groups"))
     if not rows:
         raise InvalidInput(f"{path} has no rows below its header.")
     return [
-        ImportRow(row.path("file"), row["subject"], row["name"], row.line, row["end_date"]) for row in rows
+        ImportRow(row.path("file"), row["subject"], row["name"], row.line, row["end_date"], row["groups"])
+        for row in rows
     ]
 
 

@@ -11,12 +11,13 @@ from engine.capture.photograph import Side
 from enrollment_db.audit.chain import record
 from enrollment_db.enrolling.duplicates import Screening
 from enrollment_db.enrolling.eyes import ALREADY_ENROLLED, Member, Refusal
+from enrollment_db.records import AuditFilter
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow, Extracted
 from enrollment_db.store.restrictions import Bars
 from enrollment_db.store.used import Mark
 from enrollment_db.subjects.lookup import set_aside_as, subject_if_enrolled, unknown_id_detail
-from enrollment_db.subjects.subjects import set_end_date
+from enrollment_db.subjects.subjects import set_end_date, set_groups, set_pin
 from enrollment_db.support import text
 
 
@@ -27,6 +28,11 @@ class Request:
     consent: str = ""
     new_eye: bool = False
     end_date: date | None = None
+    groups: tuple[str, ...] = ()
+    pin: bytes | None = None
+    imported: bool = False
+    other_side: bool = False
+    """Whether a left eye may join a right one, or the other way round, without `new_eye`."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Candidate:
     made: Extracted
     marks: list[Mark]
     screening: Screening
+    is_first: bool
+    """Its subject was not enrolled when the work began."""
 
 
 def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candidate, Member]]) -> None:
@@ -61,6 +69,20 @@ def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candi
         tx.captures.set_side(pseudonym, member.eye, member.side)
         record(tx, "enroll", pseudonym, detail=f"{member.side} eye, quality {quality}")
     tighten_end_date(tx, request)
+    held = subject.groups if subject else ()
+    groups = text.groups(",".join([*held, *request.groups])) if request.imported else request.groups
+    if request.groups and groups != held:
+        set_groups(tx, pseudonym, groups)
+    if request.pin:
+        set_pin(tx, pseudonym, request.pin)
+
+
+def complete_record(tx: Transaction, request: Request) -> None:
+    """From a row whose photograph is enrolled already. Groups that have ever been set stay as they are."""
+    tighten_end_date(tx, request)
+    subject = subject_if_enrolled(tx, request.subject_id)
+    if subject and request.groups and not tx.entries.count(AuditFilter(subject.id, action="groups")):
+        set_groups(tx, subject.pseudonym, request.groups)
 
 
 def tighten_end_date(tx: Transaction, request: Request) -> None:

@@ -35,20 +35,24 @@ class Likeness:
     fingerprint: bytes
     imprints: dict[str, engine.Imprint]
     """By the uid of each capture that the probe matches, the closest first."""
+    is_frame: bool
 
     @classmethod
-    def of(cls, analysis: engine.Analysis, matched: Mapping[Reference, engine.Comparison]) -> Likeness:
+    def of(
+        cls, analysis: engine.Analysis, is_frame: bool, matched: Mapping[Reference, engine.Comparison]
+    ) -> Likeness:
         closest_first = sorted(matched.items(), key=lambda pair: -pair[1].score)
         imprints = {
             reference.capture.uid: engine.read_imprint(analysis, comparison.alignment, reference.placement)
             for reference, comparison in closest_first
         }
-        return cls(analysis.fingerprint, imprints)
+        return cls(analysis.fingerprint, imprints, is_frame)
 
     def is_among(self, marks: Sequence[Mark]) -> bool:
         return has_fingerprint(self.fingerprint, marks) or any(
             imprint.is_among(
-                [mark.value for mark in marks if mark.capture == uid and mark.kind not in FINGERPRINTS]
+                [mark.value for mark in marks if mark.capture == uid and mark.kind not in FINGERPRINTS],
+                frame=self.is_frame,
             )
             for uid, imprint in self.imprints.items()
         )

@@ -4,6 +4,7 @@ import getpass
 import os
 import platform
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -22,6 +23,7 @@ RANGES = {
     "threshold": (min(SECURITY_LEVELS), max(SECURITY_LEVELS)),
     "retention_days": (1, 36_525),
     "backups_kept": (1, 1_000),
+    "idle_lock_minutes": (0, 1_440),
 }
 
 
@@ -43,6 +45,13 @@ class Settings:
     site_command: str = ""
     """Receives one JSON event for each attempt on its standard input."""
     checkpoint_mode: bool = False
+    hands_free: bool = False
+    """Whether checkpoint mode identifies whoever steps up, with no key pressed."""
+    idle_lock_minutes: int = 10
+    """After this long without input, the window signs a named operator out. 0 is never."""
+    admits: str = ""
+    """The groups let in here, with commas. Empty means everyone."""
+    require_pin: bool = False
     consent_text: str = (
         "I agree that photographs of my retina are stored and used to confirm my identity here. "
         "I can withdraw this consent and have them erased at any time."
@@ -70,6 +79,11 @@ def station_name(tx: Transaction) -> str:
     return str(tx.get(f"{OWN}{PREFIX}station") or platform.node())
 
 
+def is_admitted_here(tx: Transaction, groups: Iterable[str]) -> bool:
+    admitted = set(map(text.folded, text.groups(tx.get(f"{OWN}{PREFIX}admits", ""))))
+    return not admitted or not admitted.isdisjoint(map(text.folded, groups))
+
+
 def typed_operator(tx: Transaction) -> str:
     return str(tx.get(f"{OWN}{PREFIX}operator", ""))
 
@@ -86,6 +100,8 @@ def checked(name: str, value: Any) -> Any:
         return text.line(value, name, required=name == "station")
     if name == "consent_text":
         return text.paragraphs(value, "consent text", required=False)
+    if name == "admits":
+        return ",".join(text.groups(value))
     if name == "site_command":
         command_words(value)
     return value

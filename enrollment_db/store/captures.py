@@ -76,18 +76,16 @@ class CaptureRows:
             if made_by == engine
         }
 
-    def extracted(self, capture: CaptureRow) -> Extracted:
+    def extracted(self, capture_id: int, pseudonym: str) -> Extracted:
         [(engine, template, placement, projection)] = self._db.rows(
             """SELECT engine, template, placement, projection FROM templates
                LEFT JOIN projections USING (capture) WHERE capture = :id""",
-            id=capture.id,
+            id=capture_id,
         )
         return Extracted(
             engine,
-            self._db.unseal(template, owner("template", capture.pseudonym, capture.id)),
-            self._db.unseal(projection, owner("projection", capture.pseudonym, capture.id))
-            if projection
-            else b"",
+            self._db.unseal(template, owner("template", pseudonym, capture_id)),
+            self._db.unseal(projection, owner("projection", pseudonym, capture_id)) if projection else b"",
             placement,
         )
 

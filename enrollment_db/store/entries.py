@@ -2,15 +2,18 @@
 
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from enrollment_db.records import AuditEntry, AuditFilter
-from enrollment_db.store.connection import NO_LIMIT, Connection, containing, owner
+from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing, owner
 from enrollment_db.store.schema import UNPROVEN
 from enrollment_db.support import clock
-from enrollment_db.support.text import normalized, visible
+from enrollment_db.support.text import folded, normalized, visible
 
-SUBJECT_ID = "(SELECT id FROM subjects WHERE pseudonym = audit.pseudonym)"
+OWNER = "coalesce((SELECT merged_into FROM erased WHERE pseudonym = audit.pseudonym), audit.pseudonym)"
+SUBJECT_ID, SUBJECT_NAME = (
+    f"(SELECT {each} FROM subjects WHERE pseudonym = {OWNER})" for each in ("id", "name")
+)
 RECEIPT_BYTES = 10
 
 
@@ -109,7 +112,8 @@ class EntryRows:
         condition, values = _condition(wanted, actions)
         rows = self._db.rows(
             f"""SELECT number, time, action, outcome, {SUBJECT_ID}, pseudonym, operator, station, score, fmr,
-                reason, detail, receipt FROM audit WHERE {condition} AND number <= :newest
+                reason, detail, receipt, coalesce({SUBJECT_NAME}, '')
+                FROM audit WHERE {condition} AND number <= :newest
                 ORDER BY number DESC LIMIT :limit OFFSET :offset""",
             **values,
             newest=newest,
@@ -117,6 +121,22 @@ class EntryRows:
             offset=offset,
         )
         return [AuditEntry(number, clock.moment(time), *rest) for number, time, *rest in rows]
+
+    def outcomes(self, wanted: AuditFilter, actions: Collection[str]) -> list[Row]:
+        """Each entry's time, station, action, outcome and reason."""
+        condition, values = _condition(wanted, actions)
+        return self._db.rows(
+            f"SELECT time, station, action, outcome, reason FROM audit WHERE {condition}", **values
+        )
+
+    def distinct(self, column: Literal["operator", "station"]) -> list[str]:
+        return sorted(self._db.column(f"SELECT DISTINCT {column} FROM audit"))
+
+    def latest(self, action: str) -> dict[str, float]:
+        """By pseudonym, the time of each subject's latest entry of that action."""
+        sql = """SELECT pseudonym, max(time) FROM audit WHERE action = :action AND outcome = 'done'
+                 GROUP BY pseudonym"""
+        return dict(self._db.rows(sql, action=action))
 
     def count(self, wanted: AuditFilter) -> int:
         condition, values = _condition(wanted)
@@ -132,13 +152,21 @@ def new_receipts() -> Iterator[str]:
         yield secrets.token_hex(RECEIPT_BYTES)
 
 
+def _of_subjects(condition: str) -> str:
+    """Their own entries, and those of whoever was merged into them."""
+    found = f"SELECT pseudonym FROM subjects WHERE {condition}"
+    return f"pseudonym IN ({found} UNION SELECT pseudonym FROM erased WHERE merged_into IN ({found}))"
+
+
 def _condition(wanted: AuditFilter, actions: Collection[str] = ()) -> tuple[str, dict[str, object]]:
     equal = ("outcome", "action", "operator", "station", "receipt")
     tests: dict[str, tuple[str, object]] = {
-        "id": (
-            "pseudonym IN (SELECT pseudonym FROM subjects WHERE visible_id = :id)",
-            wanted.subject and (visible(wanted.subject) or " "),
+        "id": (_of_subjects("visible_id = :id"), wanted.subject and (visible(wanted.subject) or " ")),
+        "who": (
+            _of_subjects("searchable LIKE :who ESCAPE '!'"),
+            wanted.who and containing(folded(wanted.who)),
         ),
+        "let_in": ("outcome IN ('match', 'manual_admission')", wanted.let_in),
         "since": ("time >= :since", wanted.since and clock.start_of(wanted.since)),
         "until": ("time < :until", wanted.until and clock.end_of(wanted.until)),
         "actions": ("action IN :actions", list(actions)),

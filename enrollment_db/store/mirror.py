@@ -61,6 +61,11 @@ def mirror(source: Connection, target: Connection, leave_out: tuple[str, ...]) -
         rows = source.rows(f"SELECT * FROM {table}")
         if table == "properties":
             rows = [row for row in rows if not row[0].startswith(leave_out)]
+        elif table == "subjects":
+            rows = [
+                _resealed(source, target, row, len(row) - 1, owner("pin", row[0])) if row[-1] else row
+                for row in rows
+            ]
         elif table == "chain":
             rows = [_resealed(source, target, row, 1, owner("secret")) for row in rows]
         if set(rows) != set(target.rows(f"SELECT * FROM {table}")):

@@ -43,6 +43,10 @@ class Erasures:
     removals: dict[str, float] = field(default_factory=dict)
     """By pseudonym, when a store of format 1 last removed a capture. It did not note which."""
 
+    def is_forgotten(self, pseudonym: str | None) -> bool:
+        """A subject who was merged lives on in the other, until that one is erased."""
+        return pseudonym in self.subjects and (self.subjects[pseudonym] or pseudonym) in self.subjects
+
 
 class RestrictionRows:
     def __init__(self, db: Connection) -> None:
@@ -80,6 +84,15 @@ class RestrictionRows:
 
     def add_erasures(self, erasures: Erasures) -> None:
         self._add("erased", erasures.subjects.items())
+        # Whoever was merged into someone who has been merged in turn follows them.
+        onward = (
+            "FROM erased AS kept WHERE kept.pseudonym = erased.merged_into AND kept.merged_into IS NOT NULL"
+        )
+        if any(erasures.subjects.values()):
+            self._db.run(
+                f"""UPDATE erased SET merged_into = (SELECT kept.merged_into {onward})
+                    WHERE EXISTS (SELECT 1 {onward})"""
+            )
         self._add("erased_ids", zip(erasures.id_digests))
         self._add("removed", zip(erasures.captures))
         for pseudonym, time in erasures.removals.items():
@@ -89,6 +102,9 @@ class RestrictionRows:
                 key=pseudonym,
                 time=time,
             )
+
+    def merged_into(self, pseudonym: str) -> list[str]:
+        return self._db.column("SELECT pseudonym FROM erased WHERE merged_into = :key", key=pseudonym)
 
     def may_have_been_erased(self, subject_id: str) -> bool:
         return bool(self._db.rows("SELECT 1 FROM erased_ids WHERE digest = :id", id=id_digest(subject_id)))

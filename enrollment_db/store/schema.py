@@ -66,6 +66,7 @@ INDEXES = f"""
     CREATE INDEX templates_by_engine ON templates (engine, capture);
     CREATE INDEX used_by_subject ON used (pseudonym, turn);
     CREATE INDEX undo_by_subject ON undo (pseudonym);
+    CREATE INDEX erased_by_merge ON erased (merged_into) WHERE merged_into IS NOT NULL;
     CREATE INDEX audit_by_subject ON audit (pseudonym);
     CREATE INDEX audit_unproven ON audit (number) WHERE {UNPROVEN};
 """

@@ -1,5 +1,6 @@
 """The rows about subjects."""
 
+import json
 import secrets
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from engine.capture.photograph import Side
 from enrollment_db.records import Consent, Status, Subject
-from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing
+from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing, owner
 from enrollment_db.support import clock, lockout
 from enrollment_db.support.lockout import Failures
 from enrollment_db.support.text import folded, visible
@@ -23,7 +24,7 @@ STATUS = f"""CASE WHEN present = 0 THEN 'set_aside' WHEN {EXPIRED} THEN 'expired
 
 DESCRIBED = f"""
     SELECT subjects.pseudonym, id, name, {STATUS}, enrolled_at, last_seen_at, last_match_at,
-        failures, retakes, locked_until, end_date, ends_at, text, time, operator,
+        failures, retakes, locked_until, end_date, ends_at, text, time, operator, member_of, pin IS NOT NULL,
         (SELECT string_agg(eye || ' ' || side, ',') FROM captures
             WHERE pseudonym = subjects.pseudonym AND captures.present = 1)
     FROM subjects LEFT JOIN end_dates ON end_dates.pseudonym = subjects.pseudonym
@@ -74,12 +75,17 @@ class SubjectRows:
         sql = f"SELECT count(*) FROM subjects WHERE {_found(text, status)}"
         return int(self._db.value(sql, text=containing(folded(text)), **self._times))
 
-    def active_among(self, pseudonyms: Collection[str]) -> set[str]:
-        sql = f"SELECT pseudonym FROM subjects WHERE pseudonym IN :wanted AND {STATUS} = 'active'"
-        return set(self._db.column(sql, wanted=list(pseudonyms), **self._times))
+    def active_among(self, pseudonyms: Collection[str]) -> dict[str, list[str]]:
+        """With their groups."""
+        sql = f"SELECT pseudonym, member_of FROM subjects WHERE pseudonym IN :wanted AND {STATUS} = 'active'"
+        return {
+            key: json.loads(groups)
+            for key, groups in self._db.rows(sql, wanted=list(pseudonyms), **self._times)
+        }
 
     def all(self) -> dict[str, SubjectRow]:
-        return {row[0]: SubjectRow(*row) for row in self._db.rows("SELECT * FROM subjects")}
+        """Without their PINs."""
+        return {row[0]: SubjectRow(*row[:-1]) for row in self._db.rows("SELECT * FROM subjects")}
 
     def add(self, subject_id: str, name: str) -> str:
         """Returns the new subject's pseudonym."""
@@ -91,12 +97,30 @@ class SubjectRows:
     def insert(self, rows: Sequence[SubjectRow]) -> None:
         self._db.insert("subjects", rows)
 
-    def update(self, pseudonym: str, **columns: str | float | None) -> None:
+    def update(self, pseudonym: str, **columns: str | bytes | float | None) -> None:
         assignments = ", ".join(f"{column} = :{column}" for column in columns)
         self._db.run(f"UPDATE subjects SET {assignments} WHERE pseudonym = :key", key=pseudonym, **columns)
 
     def rename(self, pseudonym: str, subject_id: str, name: str) -> None:
-        self.update(pseudonym, **names(subject_id, name))
+        groups = self._db.value("SELECT member_of FROM subjects WHERE pseudonym = :key", key=pseudonym)
+        self.update(pseudonym, **names(subject_id, name, json.loads(groups)))
+
+    def set_groups(self, pseudonym: str, groups: Sequence[str]) -> None:
+        [(subject_id, name)] = self._db.rows(
+            "SELECT id, name FROM subjects WHERE pseudonym = :key", key=pseudonym
+        )
+        self.update(pseudonym, member_of=json.dumps(list(groups)), **names(subject_id, name, groups))
+
+    def pin(self, pseudonym: str) -> bytes | None:
+        """A hash. It is sealed, since a short PIN is soon guessed from one."""
+        stored = self._db.value("SELECT pin FROM subjects WHERE pseudonym = :key", key=pseudonym)
+        return self._db.unseal(stored, owner("pin", pseudonym)) if stored else None
+
+    def set_pin(self, pseudonym: str, hashed: bytes | None) -> None:
+        self.update(pseudonym, pin=hashed and self._db.seal(hashed, owner("pin", pseudonym)))
+
+    def with_pins(self) -> set[str]:
+        return set(self._db.column("SELECT pseudonym FROM subjects WHERE pin IS NOT NULL"))
 
     def seen(self, subject: Subject, *, matched: bool = False) -> None:
         """Retention runs from now, and a clock that is behind never shortens it."""
@@ -150,7 +174,10 @@ class SubjectRows:
 
     def _subject(self, row: Row) -> Subject:
         pseudonym, subject_id, name, status, enrolled_at, last_seen_at, last_match_at = row[:7]
-        failed, (end_date, ends_at, consent, consented_at, operator, listed) = Failures(*row[7:10]), row[10:]
+        failed, (end_date, ends_at, consent, consented_at, operator, groups, has_pin, listed) = (
+            Failures(*row[7:10]),
+            row[10:],
+        )
         captures = listed.split(",") if listed else []
         return Subject(
             id=subject_id,
@@ -168,12 +195,14 @@ class SubjectRows:
             failures=failed.failures,
             retakes=failed.retakes,
             last_match_at=clock.moment(last_match_at) if last_match_at else None,
+            groups=tuple(json.loads(groups)),
+            has_pin=bool(has_pin),
         )
 
 
-def names(subject_id: str, name: str) -> dict[str, str]:
-    """The columns that follow from an id and a name."""
-    searchable = f"{folded(subject_id)}\n{folded(name)}"
+def names(subject_id: str, name: str, groups: Sequence[str] = ()) -> dict[str, str]:
+    """The columns that follow from an id, a name and groups."""
+    searchable = "\n".join(map(folded, (subject_id, name, *groups)))
     return {"id": subject_id, "visible_id": visible(subject_id), "name": name, "searchable": searchable}
 
 

@@ -24,9 +24,8 @@ def write_dossier(tx: Transaction, subject: Subject, file: Path) -> None:
         "captures": [asdict(capture) | {"image": name} for name, capture in captures.items()],
     }
     history = io.StringIO()
-    entries = [
-        each for each in tx.entries.search(AuditFilter(subject.id)) if each.pseudonym == subject.pseudonym
-    ]
+    own = {subject.pseudonym, *tx.restrictions.merged_into(subject.pseudonym)}
+    entries = [each for each in tx.entries.search(AuditFilter(subject.id)) if each.pseudonym in own]
     write_table(history, COLUMNS, (list(as_row(entry).values()) for entry in entries))
     with private_file(file) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(RECORD, json.dumps(record, indent=2, ensure_ascii=False, default=_iso))

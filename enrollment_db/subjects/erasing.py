@@ -25,9 +25,12 @@ def remove_capture(tx: Transaction, pseudonym: str, uid: str) -> None:
 def apply_erasures(tx: Transaction, erasures: Erasures) -> None:
     """Repeat here what has been erased and removed elsewhere."""
     tx.restrictions.add_erasures(erasures)
+    known = tx.restrictions.erasures()
     for subject in tx.subjects.all().values():
         if subject.pseudonym in erasures.subjects:
-            _forget(tx, subject)
+            _forget(tx, subject, mentions=known.is_forgotten(subject.pseudonym))
+    merged = [key for key, kept in known.subjects.items() if kept and known.is_forgotten(key)]
+    chain.remove_details(tx, tx.entries.with_details_of(merged))
     for capture in tx.captures.all().values():
         if capture.uid in erasures.captures:
             remove_capture(tx, capture.pseudonym, capture.uid)
@@ -35,7 +38,9 @@ def apply_erasures(tx: Transaction, erasures: Erasures) -> None:
 
 def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
     """Also where a failed check's file, an unknown id or an admission without an id names the subject."""
-    chain.remove_details(tx, tx.entries.with_details_of([subject.pseudonym]))
+    chain.remove_details(
+        tx, tx.entries.with_details_of([subject.pseudonym, *tx.restrictions.merged_into(subject.pseudonym)])
+    )
     for words in filter(None, (subject.id, subject.name)):
         whole = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", re.IGNORECASE)
         chain.remove_details(
@@ -49,8 +54,9 @@ def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
         )
 
 
-def _forget(tx: Transaction, subject: Subject | SubjectRow) -> None:
+def _forget(tx: Transaction, subject: Subject | SubjectRow, *, mentions: bool = True) -> None:
     tx.subjects.delete(subject.pseudonym)
     tx.restrictions.set_bars(subject.pseudonym, Bars())
-    remove_mentions(tx, subject)
+    if mentions:
+        remove_mentions(tx, subject)
     tx.start_generation()

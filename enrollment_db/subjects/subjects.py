@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
@@ -21,11 +21,12 @@ from enrollment_db.records import OTHER_SIDE, AuditEntry, Capture, Status, Subje
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.restrictions import EndDate
-from enrollment_db.subjects import erasing
+from enrollment_db.subjects import erasing, merging
+from enrollment_db.subjects.changes import Change, ChangeRow
 from enrollment_db.subjects.dossier import is_dossier_of, write_dossier
 from enrollment_db.subjects.lookup import find_subject, set_aside_as, subject_if_enrolled
-from enrollment_db.support import clock, text
-from enrollment_db.support.days import plausible_end
+from enrollment_db.support import clock, pins, text
+from enrollment_db.support.days import parse_end_date, plausible_end
 from enrollment_db.support.files import require_free
 from enrollment_db.support.lockout import Failures
 
@@ -40,7 +41,7 @@ class Subjects:
     def search(
         self, text: str = "", *, status: Status | None = None, offset: int = 0, limit: int = 200
     ) -> list[Subject]:
-        """Those whose id or name contains the text, in order of id."""
+        """Those whose id, name or group contains the text, in order of id."""
         with self._session.read(Permission.LIST_SUBJECTS) as tx:
             return tx.subjects.search(text, status, offset, limit)
 
@@ -91,6 +92,51 @@ class Subjects:
     def set_end_date(self, subject_id: str, last_day: date | None) -> None:
         with self._changing(subject_id, set_aside_too=True) as (tx, subject):
             set_end_date(tx, subject.pseudonym, last_day)
+
+    def set_groups(self, subject_id: str, groups: Iterable[str]) -> None:
+        with self._changing(subject_id) as (tx, subject):
+            set_groups(tx, subject.pseudonym, groups)
+
+    def set_pin(self, subject_id: str, pin: str | None) -> None:
+        """None removes it, after which the subject passes no station that requires one."""
+        self._session.require(Permission.EDIT)
+        hashed = None if pin is None else pins.new_hash(pin)
+        with self._changing(subject_id) as (tx, subject):
+            set_pin(tx, subject.pseudonym, hashed)
+
+    def merge(self, keep_id: str, other_id: str) -> AuditEntry:
+        """Make the other subject a part of the kept one, for good. Their eyes must show one person."""
+        with self._changing(keep_id) as (tx, kept):
+            other = find_subject(tx, other_id)
+            merging.merge(tx, self._gallery, kept, other)
+            return record(
+                tx, "merge", kept.pseudonym, detail=f"{other.id} ({other.name})", subject_id=kept.id
+            )
+
+    def apply(self, change: Change, row: ChangeRow) -> AuditEntry | None:
+        """One row of a list. Returns the entry of an erasure."""
+        cell = row.cells.get(change, "")
+        if change in (Change.END_DATE, Change.GROUPS) and not cell:
+            raise InvalidInput(f"No {change.replace('_', ' ')} given. To remove what is set, write none.")
+        match change:
+            case Change.ERASE:
+                return self.erase(row.subject)
+            case Change.END_DATE:
+                self.set_end_date(row.subject, parse_end_date(cell))
+            case Change.GROUPS:
+                self.set_groups(row.subject, [] if cell.lower() == "none" else [cell])
+            case Change.RENAME:
+                new_id, name = row.cells.get("new_id") or None, row.cells.get("name") or None
+                if not (new_id or name):
+                    raise InvalidInput("Give a new id or a new name.")
+                self.rename(row.subject, new_id=new_id, name=name)
+            case Change.SUSPEND:
+                self.suspend(row.subject)
+            case Change.RESUME:
+                self.resume(row.subject)
+            case Change.UNLOCK:
+                self.unlock(row.subject)
+        return None
 
     def suspend(self, subject_id: str) -> None:
         with self._changing(subject_id, Permission.SUSPEND, set_aside_too=True) as (tx, subject):
@@ -188,6 +234,17 @@ def set_end_date(tx: Transaction, pseudonym: str, last_day: date | None) -> None
     end = EndDate(plausible_end(last_day).isoformat(), clock.end_of(last_day)) if last_day else None
     tx.restrictions.set_end(pseudonym, end)
     record(tx, "end_date", pseudonym, detail=end.day if end else "none")
+
+
+def set_groups(tx: Transaction, pseudonym: str, groups: Iterable[str]) -> None:
+    names = text.groups(",".join(groups))
+    tx.subjects.set_groups(pseudonym, names)
+    record(tx, "groups", pseudonym, detail=", ".join(names) or "none")
+
+
+def set_pin(tx: Transaction, pseudonym: str, hashed: bytes | None) -> None:
+    tx.subjects.set_pin(pseudonym, hashed)
+    record(tx, "pin", pseudonym, detail="set" if hashed else "removed")
 
 
 def _find_capture(tx: Transaction, capture_id: int) -> Capture:

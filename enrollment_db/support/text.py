@@ -56,3 +56,12 @@ def paragraphs(text: str, what: str, *, required: bool = True, limit: int = MAX_
 
 def listed(items: Sequence[str], most: int = 5) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def groups(typed: str) -> tuple[str, ...]:
+    """The names in a list with commas or semicolons, each once. Case and accents do not count."""
+    names = [identifier(name, "group") for name in re.split("[,;]", typed) if visible(name)]
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(folded(name), name)
+    return tuple(first.values())

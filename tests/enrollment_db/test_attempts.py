@@ -122,7 +122,12 @@ def test_a_live_source_refuses_the_enrolled_photograph_and_one_that_has_passed(
 ):
     assert offer(begin(registry, kind, subject), seen(ONE_LEFT, 1)).decision == "match"
     other = open_registry()
-    for copy in (resaved(ONE_LEFT), resaved(ONE_LEFT, 1), turned(ONE_LEFT, 0, 1, 1), turned(ONE_LEFT, 1)):
+    for copy in (
+        resaved(ONE_LEFT),
+        resaved(ONE_LEFT, 1),
+        turned(ONE_LEFT, 0, 1, 1),
+        turned(ONE_LEFT, 1, 1, 1),
+    ):
         check = offer(begin(other, kind, subject), copy)
         assert (check.decision, check.reason, check.replay) == ("retake", "replay", True)
     assert offer(begin(other, kind, subject), seen(ONE_LEFT, 2)).decision == "match"

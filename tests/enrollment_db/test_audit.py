@@ -12,6 +12,7 @@ from tests.enrollment_db.eyes import (
     ONE_LEFT,
     STRANGER_LEFT,
     TWO,
+    blank,
     seen,
 )
 
@@ -89,3 +90,29 @@ def test_an_altered_trail_does_not_verify_until_the_damage_is_on_record(trail, r
 def test_days_beyond_any_clock_filter_as_they_read(trail):
     assert trail.count(AuditFilter(since=date.min, until=date.max)) == 7
     assert trail.count(AuditFilter(since=date.max)) == trail.count(AuditFilter(until=date.min)) == 0
+
+
+def test_entries_are_filtered_by_name_operator_and_whether_they_let_someone_in(trail):
+    let_in = trail.entries(AuditFilter(let_in=True))
+    assert [(entry.action, entry.name) for entry in let_in] == [
+        ("admit", f"Name of {TWO}"),
+        ("verify", f"Name of {ONE}"),
+    ]
+    assert trail.entries(AuditFilter(who="OF SYNTHETIC-02", let_in=True)) == let_in[:1]
+    assert (trail.count(AuditFilter(operator="=operator-1")), trail.count(AuditFilter(who="%"))) == (5, 0)
+    assert ("=operator-1" in trail.operators(), trail.stations()) == (True, [platform.node()])
+
+
+def test_a_summary_counts_a_periods_checks_retakes_and_locks(trail, registry, wait):
+    wait(3 * clock.DAY)
+    for probe in [blank()] + [seen(STRANGER_LEFT)] * 6:
+        registry.checks.verify(ONE, probe)
+    day = date.fromtimestamp(clock.now())
+    summary, counts = trail.summary(day, day), {"retake": 1, "no_match": 5, "denied": 1}
+    assert (summary.by_station, summary.by_day) == ({platform.node(): counts}, {day: counts})
+    assert (summary.retakes, summary.locks, summary.locked_out) == ({blank().quality.reason: 1}, 1, 1)
+    assert next(iter(trail.summary(date.min, day).by_day.values())) == {
+        "match": 1,
+        "manual_admission": 1,
+        "no_match": 1,
+    }

@@ -2,12 +2,16 @@ import threading
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pytest
 
-from engine.capture.photograph import Side
+import engine
+from engine.capture.photograph import Photograph, Side
 from enrollment_db import ImportRow, InvalidInput, UnknownSubject, read_import_csv, read_import_folders
 from enrollment_db.enrolling.enroller import Enroller
-from tests.enrollment_db.conftest import enroll
+from tests.engine.changes import CHANGES
+from tests.engine.views import POSES
+from tests.enrollment_db.conftest import enroll, on
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -18,6 +22,7 @@ from tests.enrollment_db.eyes import (
     TWO,
     TWO_LEFT,
     blank,
+    pixels,
     resaved,
     saved,
     seen,
@@ -186,16 +191,35 @@ def test_an_import_goes_on_past_bad_rows_and_can_be_run_again(empty, tmp_path):
         ImportRow(saved(tmp_path, ONE_LEFT), ONE, "First"),
         ImportRow(tmp_path / "missing.jpg", TWO),
         ImportRow(saved(tmp_path, ONE_LEFT, 1), TWO),
-        ImportRow(saved(tmp_path, STRANGER_RIGHT), ONE),
+        ImportRow(saved(tmp_path, STRANGER_LEFT), ONE),
         ImportRow(saved(tmp_path, TWO_LEFT), ""),
         ImportRow(saved(tmp_path, TWO_LEFT), TWO),
     ]
-    refused = ["unreadable", "duplicate", "new_eye", "invalid_input"]
+    refused = ["unreadable", "duplicate", "same_side", "invalid_input"]
     assert reasons(empty.enrollment.import_rows(rows, consent=CONSENT)) == [None, *refused, None]
     again = list(empty.enrollment.import_rows(rows, consent=CONSENT))
     assert reasons(again) == ["already_enrolled", *refused, "already_enrolled"]
     assert [result.source for result in again] == [str(row.file) for row in rows]
     assert [(each.name, each.captures) for each in empty.subjects.search()] == [("First", 1), ("", 1)]
+
+
+def test_an_import_brings_both_eyes_of_its_own_subjects_and_no_eye_for_another(empty, tmp_path):
+    enroll(empty, TWO, seen(TWO_LEFT))
+    eyes = [(ONE_LEFT, ONE), (ONE_RIGHT, ONE), (STRANGER_RIGHT, TWO)]
+    rows = [ImportRow(saved(tmp_path, eye), subject) for eye, subject in eyes]
+    assert reasons(empty.enrollment.import_rows(rows, consent=CONSENT)) == [None, None, "new_eye"]
+
+
+def test_an_import_takes_groups_and_running_it_again_brings_none_back(empty, tmp_path):
+    left, right = saved(tmp_path, ONE_LEFT).name, saved(tmp_path, ONE_RIGHT).name
+    (tmp_path / "list.csv").write_text(f'file,subject,Groups\n{left},1,"staff, lab"\n{right},1,Lab; night\n')
+    list(
+        empty.enrollment.import_rows(read_import_csv(tmp_path / "list.csv"), consent=CONSENT, groups=["all"])
+    )
+    assert empty.subjects.get("1").groups == ("staff", "lab", "all", "night")
+    empty.subjects.set_groups("1", [])
+    list(empty.enrollment.import_rows(read_import_csv(tmp_path / "list.csv"), consent=CONSENT))
+    assert empty.subjects.get("1").groups == ()
 
 
 def test_a_canceled_import_keeps_what_it_reported(empty, tmp_path):
@@ -213,3 +237,13 @@ def test_import_lists_come_from_a_csv_or_from_folders(tmp_path):
     (tmp_path / "list.csv").write_text("Subject;File\n007;007\\a.JPG\n007;007/visit 2/b.png\n")
     expected = [ImportRow(tmp_path / "007/a.JPG", "007"), ImportRow(tmp_path / "007/visit 2/b.png", "007")]
     assert read_import_folders(tmp_path) == read_import_csv(tmp_path / "list.csv") == expected
+
+
+@on("embedded")
+@pytest.mark.parametrize("change", [*POSES, "squashed", "stereo pair", "angiogram"])
+def test_an_eye_is_known_however_its_picture_was_changed(registry, change):
+    probe = engine.extract(Photograph.from_pixels(np.ascontiguousarray(CHANGES[change](pixels(ONE_LEFT, 1)))))
+    check = registry.checks.identify(probe)
+    assert (check.subject, check.pose == "upright") == (ONE, change not in POSES or change == "upright")
+    assert enroll(registry, "synthetic-new", probe)[0].duplicate_of == ONE
+    assert [(each.enrolled, each.side) for each in enroll(registry, ONE, probe)] == [(True, Side.LEFT)]

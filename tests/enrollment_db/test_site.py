@@ -97,12 +97,15 @@ def test_a_store_moves_whole_even_after_an_interruption(
             registry.site.create(url)
     offer(begin(running), seen(ONE_LEFT, 1))
     running.subjects.suspend(TWO)
+    registry.subjects.set_pin(ONE, "4711")
     before = registry.subjects.search(), registry.audit.entries(), registry.settings.get()
     assert [registry.site.create(url) for _ in range(2)] == [True, False]
     assert (running.subjects.search(), running.audit.entries()[1:], running.settings.get()) == before
     assert offer(begin(running), turned(ONE_LEFT, 1)).reason == "replay"
     assert (running.audit.verify(), running.supervisor.is_signed_in) == (len(before[1]) + 2, False)
     assert postgres.execute("SELECT count(*) FROM audit", "new") == [(len(before[1]) + 2,)]
+    registry.settings.update(require_pin=True)
+    assert running.checks.verify(ONE, seen(ONE_LEFT, 2), pin="4711").decision == "match"
     assert ONE.encode() not in decrypted(registry.path)
 
 
@@ -261,10 +264,17 @@ def test_a_desks_login_cannot_alter_the_trail_or_take_back_an_erasure(registry):
 
 def test_a_dump_holds_no_picture_template_or_key(registry, postgres):
     genuine(registry)
+    registry.subjects.set_pin(ONE, "4711")
     with registry._store.read() as tx:
         row = next(iter(tx.captures.all().values()))
-        made, marks = tx.captures.extracted(row), tx.used.of_subject(row.pseudonym)
-        secrets = [tx.captures.image(row.id), made.template, made.projection, tx.entries.end().key]
+        made, marks = tx.captures.extracted(row.id, row.pseudonym), tx.used.of_subject(row.pseudonym)
+        secrets = [
+            tx.captures.image(row.id),
+            made.template,
+            made.projection,
+            tx.entries.end().key,
+            tx.subjects.pin(row.pseudonym),
+        ]
     dump, login = postgres.dump(DATABASE).decode(), registry._store.login
     assert ONE in dump
     for secret in (

@@ -63,7 +63,7 @@ REVOKE ALL ON ALL FUNCTIONS IN SCHEMA retinaid FROM PUBLIC;
 -- Every station reads templates, counts failures, remembers used photographs, suspends and adds entries.
 GRANT EXECUTE ON FUNCTION is_hash, last_entry TO {doors}, {desks};
 GRANT SELECT ON properties, subjects, consents, captures, projections, templates, used, suspensions, end_dates,
-    erased_ids, searches, operators, audit, chain, stations TO {doors}, {desks};
+    erased, erased_ids, searches, operators, audit, chain, stations TO {doors}, {desks};
 GRANT SELECT (operator, kind, scheme, salt, failures, retakes, locked_until),
     UPDATE (failures, locked_until) ON credentials TO {doors};
 GRANT UPDATE (failures, retakes, locked_until, last_seen_at, last_match_at) ON subjects TO {doors};
@@ -79,6 +79,7 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON properties, subjects, consents, captures
     suspensions, end_dates, undo, operators, credentials TO {desks};
 GRANT SELECT, INSERT ON erased, erased_ids, removed, removals TO {desks};
 GRANT UPDATE ON removals TO {desks};
+GRANT UPDATE (merged_into) ON erased TO {desks};
 GRANT UPDATE (detail, salt) ON audit TO {desks};
 
 ALTER TABLE audit ENABLE ROW LEVEL SECURITY;
@@ -90,8 +91,8 @@ CREATE POLICY door_reads ON audit FOR SELECT TO {doors} USING (
 CREATE POLICY door_adds ON audit FOR INSERT TO {doors} WITH CHECK (
     station = (SELECT name FROM stations WHERE login = current_user)
     AND number = greatest(last_entry(), (SELECT number FROM chain)) + 1
-    AND action IN ('verify', 'identify', 'admit', 'suspend', 'unlock', 'settings', 'key', 'station',
-        'sign_in', 'supervisor'));
+    AND action IN ('verify', 'identify', 'admit', 'suspend', 'lock', 'unlock', 'pin', 'settings', 'key',
+        'station', 'sign_in', 'supervisor'));
 
 -- The mark of the trail's end moves only onto an entry that has just been added.
 ALTER TABLE chain ENABLE ROW LEVEL SECURITY;

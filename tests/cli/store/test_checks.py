@@ -162,3 +162,30 @@ def test_an_unknown_id_and_a_barred_admission_reach_the_trail(enrolled, retinaid
     admitted, _, unknown = retinaid("audit", "--limit", 3, "--json").records
     assert (admitted["reason"], unknown["reason"]) == ("suspended", "unknown_subject")
     assert unknown["detail"] == f"id nobody; {image(ONE_LEFT)}"
+
+
+def test_a_station_lets_in_its_groups_with_their_pins(enrolled, retinaid, image, monkeypatch):
+    monkeypatch.setenv("RETINAID_NEW_PIN", "4711")
+    for command in (
+        ("groups", ONE, "staff", "lab"),
+        ("pin", ONE),
+        ("settings", "admits=Lab", "require_pin=on"),
+    ):
+        assert retinaid(*command).code == 0
+    assert retinaid("groups", ONE, "--json").records == [{"subject": ONE, "groups": ["staff", "lab"]}]
+    results = []
+    for subject, eye, pin in (
+        (ONE, ONE_LEFT, ""),
+        (ONE, ONE_LEFT, "0000"),
+        (ONE, ONE_LEFT, "4711"),
+        (TWO, TWO_LEFT, "4711"),
+    ):
+        monkeypatch.setenv("RETINAID_PIN", pin)
+        run = retinaid("verify", subject, image(eye, 1), "--json")
+        results.append((run.code, run.records[0]["reason"]))
+    assert results == [(2, "pin_required"), (1, "eye_or_pin"), (0, None), (4, "not_admitted_here")]
+    assert [*retinaid("summary", "--json").records[0]["by_station"].values()] == [
+        {"no_match": 1, "match": 1, "denied": 1}
+    ]
+    assert len(retinaid("audit", "--let-in", "--who", "staff", "--json").records) == 1
+    assert "no eye in common" in retinaid("merge", ONE, TWO, "--yes").err
