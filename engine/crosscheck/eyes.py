@@ -1,6 +1,6 @@
 """Photographs grouped by the eye that they show, whatever their filing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -55,7 +55,8 @@ def group_eyes(readings: Sequence[Reading], matching: Iterable[Pair]) -> list[Ey
     groups.sort(key=lambda rows: merit(rows[0]), reverse=True)
     eyes = [_eye(rows, readings) for rows in groups]
     holdings = holdings_of(readings, eyes)
-    return [_by_elimination(eye, holdings[readings[eye.rows[0]].subject]) for eye in eyes]
+    leanings = {subject: Counter(eye.leaning for eye in holding) for subject, holding in holdings.items()}
+    return [_by_elimination(eye, leanings[readings[eye.rows[0]].subject]) for eye in eyes]
 
 
 def holdings_of(readings: Sequence[Reading], eyes: Iterable[Eye]) -> dict[str, Holding]:
@@ -81,11 +82,10 @@ def _eye(rows: list[int], readings: Sequence[Reading]) -> Eye:
     return Eye(rows, _side(seen) if claims or abs(seen) >= LEANING else Side.UNKNOWN, False, leaning)
 
 
-def _by_elimination(eye: Eye, holding: Holding) -> Eye:
+def _by_elimination(eye: Eye, leanings: Counter[Side]) -> Eye:
     """A mere leaning overrules the names if the named side is another eye's, and its own is free."""
-    taken = {other.leaning for other in holding if other is not eye}
-    overruled = eye.leaning not in (Side.UNKNOWN, eye.side) and eye.side in taken and eye.leaning not in taken
-    return replace(eye, side=eye.leaning) if overruled else eye
+    is_free = eye.leaning is not Side.UNKNOWN and leanings[eye.leaning] == 1
+    return replace(eye, side=eye.leaning) if is_free and leanings[eye.side] else eye
 
 
 def _side(rightward: float) -> Side:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path, PurePath
 
+from engine.batch import in_order
 from engine.capture.files import DICOM, START_BYTES, find_photographs, is_photograph
 from engine.capture.photograph import Side
 from engine.crosscheck.sides import side_in
@@ -62,7 +63,7 @@ def read_filing(archive: Path, subjects: Subjects | None = None) -> Filing:
     listed = _in_folders(archive) if archive.is_dir() else _in_table(archive)
     if not listed:
         raise ArchiveError(f"{archive} holds no photographs.")
-    tags = [_tags_of(entry.path) for entry in listed]
+    tags = list(in_order(_tags_of, (entry.path for entry in listed)))
     pairs = [(entry.subject, patient) for entry, (patient, _) in zip(listed, tags, strict=True) if patient]
     by_tags = subjects is Subjects.TAGS or (subjects is None and archive.is_dir() and _disagree(pairs))
     entries = [

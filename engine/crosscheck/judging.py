@@ -5,7 +5,8 @@ less those of the rival that would have to go. Where two are equal, the finding 
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import islice
 
 from engine import Comparison, Probe, passing_score
 from engine.capture.photograph import Side
@@ -30,7 +31,11 @@ class _Judge:
         self._readings, self._scores = readings, links.scores
         self._eyes = group_eyes(readings, links.scores)
         self._copies = {row: rows for rows in connected(len(readings), links.copies) for row in rows}
-        self._holdings = holdings_of(readings, filter(self._can_be_judged, self._eyes))
+        self._holdings = {
+            subject: dict(sorted(holding.items(), key=lambda held: -self._distinct(held[1])))
+            for subject, holding in holdings_of(readings, filter(self._can_be_judged, self._eyes)).items()
+        }
+        """In each, the eye with the most photographs comes first."""
         self._comparisons: dict[Pair, Comparison] = {}
         self._blamed: dict[int, Finding] = {}
         """A photograph gets the first finding that fits it."""
@@ -67,7 +72,13 @@ class _Judge:
                 if case.certain:
                     del self._holdings[subject][eye]
             elif self._shared_eyes(subject, owner) > 1 or not all(self._is_copied_in(r, owner) for r in rows):
-                self._one_person.setdefault(frozenset([subject, owner]), self._finding(case, rows[0], owners))
+                lesser, greater = sorted([rows, owners], key=lambda each: self._count_under(each[0]))
+                finding = self._finding(case, lesser[0], greater)
+                self._one_person.setdefault(frozenset([subject, owner]), finding)
+
+    def _count_under(self, row: int) -> int:
+        """The photographs of this one's subject."""
+        return sum(map(len, self._holdings[self._readings[row].subject].values()))
 
     def _case_of(self, subject: str, owner: str, eye: Eye, outweighed: bool) -> wording.Case:
         own, owners = (self._unshared_eyes(*both) for both in ((subject, owner), (owner, subject)))
@@ -160,29 +171,29 @@ class _Judge:
         return self._support(subject, eye) - (self._support(subject, rival) if rival else 0)
 
     def _support(self, subject: str, eye: Eye) -> int:
-        """Copies of one photograph count once."""
-        return len({self._copies[row][0] for row in self._holdings[subject][eye]})
+        return self._distinct(self._holdings[subject][eye])
 
-    def _largest(self, subject: str, eyes: Iterable[Eye]) -> list[Eye]:
-        return sorted(eyes, key=lambda each: -self._support(subject, each))[:WITNESSES]
+    def _distinct(self, rows: list[int]) -> int:
+        """Copies of one photograph count once."""
+        return len({self._copies[row][0] for row in rows})
+
+    def _largest(self, subject: str, wanted: Callable[[Eye], bool]) -> list[Eye]:
+        return list(islice(filter(wanted, self._holdings[subject]), WITNESSES))
 
     def _rival(self, subject: str, eye: Eye) -> Eye | None:
         """The subject's eye that would have to go for this one to stay."""
-        others = [each for each in self._holdings[subject] if each is not eye]
-        for other in self._largest(subject, (each for each in others if each.side is eye.side)):
+        for other in self._largest(subject, lambda each: each is not eye and each.side is eye.side):
             if self._compete(eye, other):
                 return other
         # Whatever the sides, nobody has three eyes.
-        pair = self._largest(subject, others)[:2]
+        pair = self._largest(subject, lambda each: each is not eye)[:2]
         unsided = len(pair) == 2 and any(each.side is Side.UNKNOWN for each in (eye, *pair))
         if unsided and all(self._differ(a, b) for a, b in ((eye, pair[0]), (eye, pair[1]), pair)):
             return next((each for each in pair[::-1] if not eye.is_opposite(each)), None)
         return None
 
     def _unshared_eyes(self, subject: str, other: str) -> list[Eye]:
-        return self._largest(
-            subject, (eye for eye in self._holdings[subject] if eye not in self._holdings[other])
-        )
+        return self._largest(subject, lambda eye: eye not in self._holdings[other])
 
     def _shared_eyes(self, subject: str, other: str) -> int:
         """Two groups of one side may be one eye, in views that share too little."""
@@ -205,7 +216,8 @@ class _Judge:
         """How unlike the subject's other photographs this eye's are: in name, then in camera and color."""
         holding = self._holdings[subject]
         reading = self._readings[holding[eye][0]]
-        fellows = [self._readings[row] for each in holding if each not in apart for row in holding[each]]
+        others = self._largest(subject, lambda each: each not in apart)
+        fellows = [self._readings[row] for each in others for row in holding[each]]
         unlike = (math.dist(reading.appearance, each.appearance) for each in fellows)
         unnamed = subject.casefold() not in reading.entry.path.stem.casefold()
         return unnamed, min(unlike, default=0), -len(fellows), reading.modified, reading.entry.name

@@ -28,7 +28,7 @@ Job = TypeVar("Job")
 
 OWN = 12
 """A photograph is compared with at most this many of its own subject's: the most alike."""
-FIRST_LOOK, SECOND_LOOK = 5, 6
+FIRST_LOOK, SECOND_LOOK = 5, 4
 """Comparisons with other subjects' photographs, for each photograph of the archive. Those of the second
 look are all spent on the eyes that do not fit their subject. A match that is not among the first few is
 seldom among the first hundred."""
@@ -36,7 +36,7 @@ FEWEST_COMPARISONS = 6000
 """A small archive gets this many in each look, which takes a few seconds."""
 DEEPEST = 1500
 WITHOUT_DISC = 4
-"""A photograph that no projection can place is searched this many times as deep."""
+"""A photograph without a sure disc is searched this many times as deep."""
 USUAL_VIEWS = [*NEAR, Anchor(degrees=180), Anchor(flipped=True), Anchor(degrees=180, flipped=True)]
 FELLOWS = 3
 """How many photographs of each eye are compared when two subjects share an eye."""
@@ -62,6 +62,7 @@ class _Linker:
         )
         self._appearances = np.array([each.appearance for each in readings], np.float32)
         self._retinas = [row for row, each in enumerate(readings) if len(each.template.samples)]
+        self._unplaced = [row for row in self._retinas if not readings[row].template.landmarks.sure]
         self._filed: dict[str, list[int]] = defaultdict(list)
         for row in self._retinas:
             self._filed[readings[row].subject].append(row)
@@ -72,7 +73,7 @@ class _Linker:
         identical = self._identical()
         self._step("Comparing", self._first_look, self._depths(FIRST_LOOK, dict.fromkeys(self._retinas, 1)))
         odd = (row for eye in self._odd_eyes() for row in eye.rows[:2])
-        shares = {row: 1 if self._projections[row].any() else WITHOUT_DISC for row in odd}
+        shares = {row: 1 if self._readings[row].template.landmarks.sure else WITHOUT_DISC for row in odd}
         self._step("Searching for odd eyes", self._second_look, self._depths(SECOND_LOOK, shares))
         self._step("Comparing the other eyes", lambda _, others: others, self._fellows())
         sure, perhaps = (
@@ -145,13 +146,14 @@ class _Linker:
         return nearest + self._elsewhere(row, views, depth)
 
     def _second_look(self, row: int, depth: int) -> list[int]:
-        """Half goes by appearance, since a match that the first look missed often has no disc to go by."""
-        own = self._filed[self._readings[row].subject]
-        views = shipped_projector()(self._readings[row].template, NEAR + POSED + WIDE * (depth > len(WIDE)))
+        """Half goes by appearance: the first look misses a match when one of the two has no sure disc."""
+        template, own = self._readings[row].template, self._filed[self._readings[row].subject]
+        views = shipped_projector()(template, NEAR + POSED + WIDE * (depth > len(WIDE)))
+        others = self._unplaced if template.landmarks.sure else self._retinas
         return [
             *(self._order(row, views, own, depth) if len(own) > OWN else []),
-            *self._elsewhere(row, views, depth // 2 if views.any() else depth),
-            *self._elsewhere(row, np.zeros_like(views), depth // 2),
+            *(self._elsewhere(row, views, depth // 2) if views.any() else []),
+            *self._order(row, np.zeros_like(views), others, depth // 2 if views.any() else depth),
         ]
 
     def _elsewhere(self, row: int, views: Projections, depth: int) -> list[int]:

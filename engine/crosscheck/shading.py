@@ -10,9 +10,9 @@ from engine.matching.comparison import Alignment
 CELLS = 64
 EVERY = 3
 """Of the cells, every third across and down is compared."""
-PERHAPS_COPY, SURELY_COPY = 0.95, 0.997
-"""Copies' likeness is 0.98 or more, mostly over 0.997. Of real second captures, a tenth pass the first, and
-the most alike in the public sets has 0.990."""
+PERHAPS_COPY, SURELY_COPY = 0.99, 0.997
+"""Copies of whole photographs have a likeness of 0.99 or more, and mostly over 0.997. Real second captures
+reach 0.994. Below 0.99, the test for copies would pass some real views of the disc alone."""
 FEWEST_CELLS = 30
 
 _ROWS, _COLUMNS = (np.indices((CELLS // EVERY,) * 2).reshape(2, -1) * EVERY) + 1

@@ -14,7 +14,7 @@ class Case(NamedTuple):
     action: str
 
 
-MISFILED = Case(Kind.MISFILED, True, "It shows an eye of {other}.", "Move it to {other}.")
+MISFILED = Case(Kind.MISFILED, True, "It shows an eye of subject {other}.", "Move it to subject {other}.")
 EITHER_MISFILED = Case(
     Kind.MISFILED,
     False,
@@ -24,14 +24,14 @@ EITHER_MISFILED = Case(
 MISFILED_OR_TWO_IDS = Case(
     Kind.MISFILED,
     False,
-    "It shows an eye of {other}. It is misfiled, or {subject} and {other} are one person. "
+    "It shows an eye of subject {other}. It is misfiled, or {subject} and {other} are one person. "
     f"{CANNOT_SAY}.",
-    "Compare the two subjects' records. Move it to {other}, or merge the ids.",
+    "Compare the two subjects' records. Move it to subject {other}, or merge the ids.",
 )
 TWO_IDS = Case(
     Kind.TWO_IDS,
     True,
-    "Every eye filed under {subject} is filed under {other} too: they are one person.",
+    "Subjects {subject} and {other} share an eye, and have none that differ: they are one person.",
     "Confirm it in their records, and merge the ids.",
 )
 TWO_IDS_OR_MISFILED = Case(
@@ -61,7 +61,10 @@ WRONG_SIDE_OR_STRAY = Case(
 )
 COPY = Case(Kind.COPY, True, "It is a copy of {other_file}.", "Keep one of the two.")
 FOREIGN_COPY = Case(
-    Kind.COPY, True, "It is a copy of {other_file}, an eye of {other}.", "Take it out of {subject}."
+    Kind.COPY,
+    True,
+    "It is a copy of {other_file}, an eye of subject {other}.",
+    "Take it out of subject {subject}.",
 )
 EITHER_COPY = Case(
     Kind.COPY,
@@ -72,8 +75,8 @@ EITHER_COPY = Case(
 STRAY = Case(
     Kind.STRAY,
     True,
-    "It contradicts the eyes of {subject}, and matches nobody else.",
-    "Take it out of {subject}, and look up whose it is.",
+    "It contradicts the eyes of subject {subject}, and matches nobody else.",
+    "Take it out of subject {subject}, and look up whose it is.",
 )
 EITHER_STRAY = Case(
     Kind.STRAY,

@@ -41,7 +41,12 @@ COLUMNS = [
     Column[Finding]("Subject", lambda each: each.entry.subject, 130),
     Column[Finding]("Other file", lambda each: each.other.name if each.other else ""),
     Column[Finding]("Other subject", lambda each: each.other.subject if each.other else "", 130),
-    Column[Finding]("Evidence", lambda each: "" if each.certain else "Undecided", 110, lambda _: Tone.WARN),
+    Column[Finding](
+        "Evidence",
+        lambda each: "Clear" if each.certain else "Undecided",
+        110,
+        lambda each: Tone.MUTED if each.certain else Tone.WARN,
+    ),
 ]
 ROWS_IN_VIEW = 4
 
@@ -80,7 +85,7 @@ class CrosscheckScreen(Screen):
         self.stop, self._go_on = button("Stop", self._ask_to_stop), button("Go on", self._start_again)
         self._open_report = button("Open the report", self._show_report, icon="export")
         self.table = PagedTable(self.station.tasks, "Findings", COLUMNS, id)
-        self.table.setFixedHeight((ROWS_IN_VIEW + 1) * ROW_HEIGHT + 4)
+        self.table.setFixedHeight((ROWS_IN_VIEW + 1) * ROW_HEIGHT + 12)
         self.message, self.action, self._problem = paragraph(), paragraph(role="muted"), message()
         self.stepper, self.pair = Stepper("finding"), PairView(self.station.tasks)
         self.stepper.setFixedWidth(220)

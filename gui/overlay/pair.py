@@ -47,6 +47,9 @@ class PairView(QWidget):
         self._captions = [label(view.accessibleName(), "caption") for view in self.views]
         for view, caption in zip(self.views, self._captions, strict=True):
             caption.setMinimumWidth(1)
+            policy = view.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            view.setSizePolicy(policy)
             if pane:
                 view.setFixedSize(pane, pane)
                 caption.setFixedWidth(pane)
@@ -72,12 +75,14 @@ class PairView(QWidget):
         ):
             caption.setText(text)
             view.show_picture(None)
+            view.setVisible(evidence is not None)
         self._draw()
 
     def show_alone(self, picture: Picture | None, caption: str) -> None:
         self.show_pair(None, caption)
         self._captions[2].clear()
         self.views[0].show_picture(picture)
+        self.views[0].setVisible(picture is not None)
 
     def _draw(self) -> None:
         for control in self._marks, self._blend:

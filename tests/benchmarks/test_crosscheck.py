@@ -1,6 +1,7 @@
 """The cross-check on the real sets: faults that are planted in them, and an archive of 10,000."""
 
 import itertools
+import os
 import sys
 
 import cv2
@@ -19,6 +20,11 @@ import sys, pathlib, engine
 from engine.batch import attempt_each
 for _ in attempt_each(engine.extract_file, pathlib.Path(sys.argv[1]).glob("*/*")): pass
 """
+
+
+def worked():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def test_planted_faults(real_data, tmp_path, figure):
@@ -44,7 +50,7 @@ def test_planted_faults(real_data, tmp_path, figure):
 
 
 def test_ten_thousand_photographs(real_data, tmp_path, figure):
-    """There are too few real ones, so each comes again, disguised: the costliest archive there can be."""
+    """There are too few real ones, so each comes again, disguised, and has matches to follow up."""
     files, random, archive = Planter(real_data, seed=0).files, np.random.default_rng(0), tmp_path / "archive"
     for number, file in zip(range(LARGE), itertools.cycle(files)):
         (archive / file.subject).mkdir(parents=True, exist_ok=True)
@@ -54,7 +60,9 @@ def test_ten_thousand_photographs(real_data, tmp_path, figure):
         else:
             cv2.imwrite(path, copies.shaded(copies.turned(cv2.imread(file.source), random), random))
 
+    start = worked()
     extraction = run_process(sys.executable, "-c", EXTRACT_ALL, archive, PYTHONPATH=ROOT)
+    extracted = worked()
     check = run_process(*RETINAID, "crosscheck", archive, "--out", tmp_path, codes=[1])
 
     figure(f"{LARGE:,} photographs", check.seconds, "s")
@@ -64,5 +72,6 @@ def test_ten_thousand_photographs(real_data, tmp_path, figure):
         "×",
         at_most=3,
     )
+    figure("  in processor time", (worked() - extracted) / (extracted - start), "×", at_most=3)
     figure("  peak memory", check.peak_mb, "MB", at_most=1000)
     figure("  findings", len(check.out.splitlines()))

@@ -53,7 +53,7 @@ def test_a_finding_is_in_the_table_and_shown_aligned_and_the_archive_is_unchange
     ]
     assert (run.code, [row[name] for name in COLUMNS[:7]], contents(archive.folder)) == (1, expected, before)
     page = (archive.out / "report.html").read_text("utf-8")
-    assert "Move it to a." in page
+    assert "Move it to subject a." in page
     jpegs = (np.frombuffer(base64.b64decode(text), np.uint8) for text in re.findall('base64,([^"]+)', page))
     greens = (
         cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[110:-110, 110:-110, 1].astype(np.float32) for jpeg in jpegs

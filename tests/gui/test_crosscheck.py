@@ -16,7 +16,7 @@ def test_the_findings_are_stepped_through(operator, archive, registry):
     revision, pair = registry.revision(), operator.screen.pair
 
     operator.press("Choose a folder…")
-    operator.read("What to do: Move it to a.")
+    operator.read("What to do: Move it to subject a.")
     operator.wait(lambda: all(view.picture for view in pair.views))
     assert pair.evidence.agreeing.mean() > 0.5
     operator.press("Next finding")

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from tests.engine.crosscheck.archives import Archive
+from tests.engine.views import POSES
 
 SOUND = "3R0 3R1 3L0"
 
@@ -112,3 +113,24 @@ def test_a_loose_photograph_is_given_to_its_subject(archive):
     archive.file(**{".": "1R1 1R2 2R0", "a": "1R0"})
 
     assert archive.verdicts() == ["misfiled /OD_1R1 a", "misfiled /OD_1R2 a", "stray /OD_2R0"]
+
+
+def test_an_archive_of_which_nothing_can_be_read_says_so(archive):
+    archive.path("a/empty.jpg").touch()
+
+    assert archive.verdicts() == ["unfit a/empty"]
+
+
+def test_a_subject_too_large_to_compare_in_full_is_still_grouped(archive, monkeypatch):
+    monkeypatch.setattr("engine.crosscheck.linking.OWN", 2)
+    archive.file(a="1R0 1R1 1R2 1L0 1L1 2R2 3L0", b="2R0 2R1")
+
+    assert archive.verdicts() == ["misfiled a/OD_2R2 b", "stray a/OS_3L0 a"]
+
+
+@pytest.mark.parametrize("pose", POSES)
+def test_the_shortlist_finds_a_second_id_in_any_pose(archive, monkeypatch, pose):
+    monkeypatch.setattr("engine.crosscheck.linking.DEEPEST", 1)
+    cv2.imwrite(archive.path("d/x.jpg"), np.ascontiguousarray(POSES[pose](cv2.imread(archive.shot("1R1")))))
+
+    assert archive.file(a="2R0 2L0", b=SOUND, c="1R0 1L0").verdicts() == ["two_ids? d/x c"]
