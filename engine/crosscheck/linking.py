@@ -19,6 +19,7 @@ from engine.crosscheck.filing import ArchiveError
 from engine.crosscheck.journal import Journal, key_of
 from engine.crosscheck.readings import Reading
 from engine.errors import ImageError
+from engine.matching.poses import SURE_OF_WAY
 from engine.search.anchors import NEAR, POSED, WIDE
 from engine.search.projection import shipped_projector
 from engine.search.shortlist import PROJECTION_SIZE, Projections, shortlist
@@ -37,7 +38,8 @@ FEWEST_COMPARISONS = 6000
 DEEPEST = 1500
 WITHOUT_DISC = 4
 """A photograph without a sure disc is searched this many times as deep."""
-USUAL_VIEWS = [*NEAR, Anchor(degrees=180), Anchor(flipped=True), Anchor(degrees=180, flipped=True)]
+LEVEL_VIEWS = [*NEAR, Anchor(degrees=180), Anchor(flipped=True), Anchor(degrees=180, flipped=True)]
+"""Enough for a picture that surely does not lie on its side."""
 FELLOWS = 3
 """How many photographs of each eye are compared when two subjects share an eye."""
 
@@ -137,8 +139,9 @@ class _Linker:
         return matches
 
     def _first_look(self, row: int, depth: int) -> list[int]:
-        own = self._filed[self._readings[row].subject]
-        views = shipped_projector()(self._readings[row].template, USUAL_VIEWS)
+        template, own = self._readings[row].template, self._filed[self._readings[row].subject]
+        is_level = abs(template.landmarks.nasal.real) >= SURE_OF_WAY
+        views = shipped_projector()(template, LEVEL_VIEWS if is_level else NEAR + POSED)
         # In a subject that is compared in full, each pair is left to its first photograph.
         nearest = (
             [each for each in own if each > row] if len(own) <= OWN else self._order(row, views, own, OWN)

@@ -7,6 +7,7 @@ import sys
 import cv2
 import numpy as np
 
+import engine
 from engine.crosscheck.findings import COLUMNS
 from engine.tables import read_table
 from tests.benchmarks.planting import Planter, grade
@@ -60,6 +61,7 @@ def test_ten_thousand_photographs(real_data, tmp_path, figure):
         else:
             cv2.imwrite(path, copies.shaded(copies.turned(cv2.imread(file.source), random), random))
 
+    engine.warm_up()
     start = worked()
     extraction = run_process(sys.executable, "-c", EXTRACT_ALL, archive, PYTHONPATH=ROOT)
     extracted = worked()
