@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from enrollment_db import Registry
 from gui import theme
-from gui.dialogs.first_start import FirstStart
+from gui.dialogs.first_start import FirstStart, is_first_start
 from gui.dialogs.opening import open_store
 from gui.station import Station
 from gui.window import Window
@@ -49,7 +49,7 @@ def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCame
     station = Station(registry, camera)
     window = Window(station, demo=demo)
     window.show()
-    if not (demo or station.settings.operator or station.settings.checkpoint_mode):
+    if not demo and is_first_start(station):
         FirstStart(window, station)
     # After the first paint: importing the engine would slow it down.
     QTimer.singleShot(50, window, window.upkeep.start)

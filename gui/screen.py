@@ -8,6 +8,7 @@ from gui.widgets.controls import label
 from gui.widgets.layout import STRETCH, Item, boxed, column, row
 
 HEADER_HEIGHT = 38
+MARGIN = 16
 
 
 class Screen(QWidget):
@@ -23,7 +24,7 @@ class Screen(QWidget):
         self.setAccessibleName(title)
         header = boxed(row(label(title, "title"), STRETCH, *tools))
         header.setFixedHeight(HEADER_HEIGHT)
-        self.setLayout(column(header, (body, 1), gap=12))
+        self.setLayout(column(header, (body, 1), gap=12, margin=MARGIN))
 
     def enter(self) -> None:
         """The screen has come into view."""

@@ -1,54 +1,70 @@
 """The list of screens, and who is at the station."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QButtonGroup, QFrame
 
+from enrollment_db import Permission
+from gui.access.signing_in import change_passphrase, change_shift, sign_out
+from gui.door.mode import enter_checkpoint
+from gui.screens import SCREENS, offered
 from gui.station import Station
-from gui.theme import ASSETS
-from gui.widgets.controls import button, label, paragraph
+from gui.widgets.controls import Line, button, label, logo, menu_button
 from gui.widgets.layout import STRETCH, column, row
+from gui.wording import phrase
 
 WIDTH = 196
 
 
 class Sidebar(QFrame):
-    def __init__(
-        self,
-        station: Station,
-        icons: Mapping[str, str],
-        go: Callable[[str], object],
-        lock: Callable[[], object],
-    ) -> None:
+    def __init__(self, station: Station, go: Callable[[str], object], lock: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("sidebar")
         self.setFixedWidth(WIDTH)
         self._station = station
-        self.entries = {name: button(name, partial(go, name), "nav", icon) for name, icon in icons.items()}
+        self.entries = {name: button(name, partial(go, name), "nav", e.icon) for name, e in SCREENS.items()}
         group = QButtonGroup(self)
-        for number, entry in enumerate(self.entries.values(), 1):
+        for entry in self.entries.values():
             entry.setCheckable(True)
-            entry.setShortcut(QKeySequence(f"Ctrl+{number}"))
-            entry.setToolTip(f"Ctrl+{number}")
             group.addButton(entry)
-        self.checkpoint = button("Checkpoint mode", lock, "nav", "checkpoint")
-        self.sign_out = button("Sign out supervisor", station.supervision.sign_out, "nav", "lock")
-        self._operator = paragraph(role="small")
-        self._operator.setContentsMargins(12, 4, 0, 4)
-        logo = QSvgWidget(str(ASSETS / "icon.svg"))
-        logo.setFixedSize(30, 30)
-        brand = row(logo, label("RetinaID", "brand"), STRETCH)
-        brand.setContentsMargins(6, 10, 0, 16)
-        foot = self.sign_out, self.checkpoint, self._operator
-        self.setLayout(column(brand, *self.entries.values(), STRETCH, *foot, gap=3, margin=10))
-        station.settings_changed.connect(self._show_people)
-        station.supervision.staying_changed.connect(self._show_people)
-        self._show_people()
+        self.checkpoint = button(
+            "Checkpoint mode", partial(enter_checkpoint, self, station), "nav", "checkpoint"
+        )
+        choices: dict[str, Callable[[], object]] = {
+            "Change shift…": partial(change_shift, self, station),
+            "Change my passphrase…": lambda: change_passphrase(self, station, station.state.operator_name),
+            "Lock": lock,
+            "Sign out": partial(sign_out, station),
+        }
+        self.shift = menu_button("Operator", choices, "account", "nav")
+        self._choices = dict(zip(choices, self.shift.menu().actions(), strict=True))
+        self._choices["Lock"].setShortcut(QKeySequence("Ctrl+L"))
+        self._operator, self._place = Line("strong"), Line("small")
+        people = column(self._operator, self._place, gap=0)
+        people.setContentsMargins(11, 2, 0, 2)
+        brand = row(logo(30), label("RetinaID", "brand"), STRETCH)
+        brand.setContentsMargins(6, 8, 0, 10)
+        foot = self.checkpoint, self.shift, people
+        self.setLayout(column(brand, *self.entries.values(), STRETCH, *foot, gap=2, margin=10))
+        station.state_changed.connect(self._follow)
+        station.supervision.staying_changed.connect(self._follow)
+        self._follow()
 
-    def _show_people(self) -> None:
-        settings = self._station.settings
-        self._operator.setText(f"Operator: {settings.acting_operator}\nStation: {settings.station}")
-        self.sign_out.setVisible(self._station.supervision.staying)
+    def _follow(self) -> None:
+        station, state, names = self._station, self._station.state, offered(self._station)
+        for name, entry in self.entries.items():
+            keys = f"Ctrl+{(names.index(name) + 1) % 10}" if name in names else ""
+            entry.setVisible(name in names)
+            entry.setShortcut(QKeySequence(keys))
+            entry.setToolTip(keys)
+        self.checkpoint.setVisible(station.offers(Permission.START_SHIFT))
+        staying = station.supervision.staying
+        role = phrase(state.operator.role) if state.operator else "As supervisor" * staying
+        self._operator.setText(state.operator_name)
+        self._place.setText(" · ".join(filter(None, [role, state.settings.station])))
+        may_change = state.has_accounts and station.offers(Permission.CHANGE_OWN_PASSPHRASE)
+        self._choices["Change my passphrase…"].setVisible(may_change)
+        self._choices["Lock"].setVisible(state.has_accounts)
+        self._choices["Sign out"].setVisible(state.has_accounts or staying)

@@ -1,30 +1,37 @@
-"""What all screens share: the Registry, background work, the source, and the supervisor's sign-in."""
+"""What all screens share: the Registry and its state, background work, the source, and messages."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from enrollment_db import Registry, Settings
+from enrollment_db import Permission, Registry, Settings, SiteStatus, SiteUnavailable
+from gui.access.supervision import Supervision
 from gui.capture.feed import Feed
-from gui.dialogs.supervisor import Supervision
+from gui.messages import Condition, Messages
+from gui.state import State
 from gui.tasks import Latest, Result, Tasks, explain
 from gui.theme import Tone
+from gui.widgets.form import Form
+from gui.wording import counted
 
 if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera
 
-STORE_POLL_MS = 1000
+POLL_MS = 500
+"""With the 2 seconds that a silent server is given, its absence shows within 3."""
 
 
 class Station(QObject):
-    notified = Signal(str, object)
     store_changed = Signal()
-    """This process or another has written to the store."""
-    settings_changed = Signal()
+    """This process or another has written to the store, or its server is back."""
+    state_changed = Signal()
+    """`state` or `site` has changed."""
     went = Signal(str, str)
     """Asks for a screen by name, turned to a subject."""
 
@@ -34,23 +41,37 @@ class Station(QObject):
         self.tasks = Tasks(self.report)
         self.ready = threading.Event()
         """Set once the engine's kernels are loaded."""
+        self.messages = Messages()
         self.feed = Feed(self.tasks, self.ready, camera)
         self.supervision = Supervision(registry, self.tasks)
         # Owned by Qt, so that no worker thread's garbage collection can delete them.
-        for part in self.tasks, self.feed, self.supervision:
+        for part in self.tasks, self.messages, self.feed, self.supervision:
             part.setParent(self)
-        self.settings = registry.settings.get()
-        self.has_supervisor = registry.supervisor.is_set
-        self._revision = registry.revision()
-        self._store_problem = ""
-        self._looking = Latest(self.tasks)
-        self._poll = QTimer(self, interval=STORE_POLL_MS)
-        self._poll.timeout.connect(self.look_for_changes)
+        self.site: SiteStatus | None = None
+        self.state = State.read(registry)
+        self._revision: int | None = None
+        self._take_site(registry.site.keep_up())
+        self._looking, self._hearing = Latest(self.tasks), Latest(self.tasks)
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._poll_once)
         self._poll.start()
-        registry.checks.on_site_failure = lambda text: self.tasks.post(self.notify, text, Tone.WARN)
+        self.supervision.began.connect(self.messages.forget_news)
+        registry.checks.on_site_failure = partial(self.tasks.post, self.messages.hold, Condition.SITE_COMMAND)
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.settings
+
+    @property
+    def outage(self) -> str:
+        """Why the site's server cannot be used. Empty while it can, and without a site."""
+        return self.site.problem if self.site else ""
+
+    def offers(self, permission: Permission) -> bool:
+        return self.state.offers(permission, self.site)
 
     def notify(self, text: str, tone: Tone = Tone.GOOD) -> None:
-        self.notified.emit(text, tone)
+        self.messages.tell(text, tone)
 
     def report(self, error: Exception) -> None:
         self.notify(explain(error), Tone.BAD)
@@ -65,20 +86,25 @@ class Station(QObject):
         return when_ready
 
     def change(self, work: Callable[[], object], news: str) -> None:
-        """Write to the store, as the supervisor if need be, and say so."""
+        """Write to the store, with a supervisor's leave if need be, and say so."""
         self.supervision.run(work, lambda _: self.changed(news), self.report)
 
+    def perform(self, form: Form, work: Callable[[], object], news: str) -> None:
+        """`change`, from a form that stays open if it fails."""
+        form.perform(self.supervision.run, work, lambda _: self.changed(news))
+
     def changed(self, news: str) -> None:
-        self.notify(news)
+        if news:
+            self.notify(news)
         self.look_for_changes()
 
     def look_for_changes(self) -> None:
-        registry = self.registry
-        self._looking.replace(
-            lambda: (registry.revision(), registry.settings.get(), registry.supervisor.is_set),
-            lambda found: self._take_changes(*found),
-            self._report_once,
-        )
+        self._looking.replace(self._look, lambda found: self._take_changes(*found), self._hold_problem)
+
+    def take_state(self, state: State) -> None:
+        """One that has just been read. A look that began before it no longer counts."""
+        self._looking.cancel()
+        self._take_changes(state, self._revision)
 
     def close(self) -> None:
         self._poll.stop()
@@ -87,16 +113,41 @@ class Station(QObject):
         self.feed.close()
         self.tasks.close()
 
-    def _take_changes(self, revision: int, settings: Settings, has_supervisor: bool) -> None:
-        self._store_problem = ""
-        if (settings, has_supervisor) != (self.settings, self.has_supervisor):
-            self.settings, self.has_supervisor = settings, has_supervisor
-            self.settings_changed.emit()
-        if revision != self._revision:
-            self._revision = revision
+    def _poll_once(self) -> None:
+        """A slow answer is waited for: asking again in its place would never get one."""
+        if not self._hearing.busy:
+            self._hearing.follow(self.registry.site.keep_up, self._take_site, self._hold_problem)
+        if not self._looking.busy:
+            self.look_for_changes()
+
+    def _look(self) -> tuple[State, int | None]:
+        try:
+            revision = self.registry.revision()
+        except SiteUnavailable:
+            revision = None
+        return State.read(self.registry), revision
+
+    def _take_changes(self, state: State, revision: int | None) -> None:
+        self.messages.end(Condition.STORE)
+        if state.shut_out:
+            state = replace(state, settings=self.settings)
+        if state != self.state:
+            self.state = state
+            self.state_changed.emit()
+        is_new, self._revision = revision not in (None, self._revision), revision
+        if is_new:
             self.store_changed.emit()
 
-    def _report_once(self, error: Exception) -> None:
-        if str(error) != self._store_problem:
-            self._store_problem = str(error)
-            self.report(error)
+    def _take_site(self, site: SiteStatus | None) -> None:
+        if site == self.site:
+            return
+        was_away, self.site = bool(self.outage), site
+        if was_away != bool(self.outage):
+            self.messages.forget_news()
+            self._revision = None
+        kept = f" {counted(site.waiting, 'entry', 'entries')} kept for it." if site and site.waiting else ""
+        self.messages.hold(Condition.SERVER, self.outage and self.outage + kept)
+        self.state_changed.emit()
+
+    def _hold_problem(self, error: Exception) -> None:
+        self.messages.hold(Condition.STORE, explain(error))

@@ -28,6 +28,7 @@ class Tone(StrEnum):
     BAD = "bad"
     WARN = "warn"
     INFO = "info"
+    ON_COLOR = "on_color"
 
 
 # Each color in the light and in the dark theme.
@@ -53,6 +54,12 @@ COLORS = {
     "warn_fill": ("#fff4d9", "#352a12"),
     "info": ("#1d57b0", "#8ab8ff"),
     "info_fill": ("#e7f0fe", "#172942"),
+    # A door's verdict is white on a full color, in both themes.
+    "on_color": ("#ffffff", "#ffffff"),
+    "good_full": ("#13753a", "#13753a"),
+    "bad_full": ("#bb2020", "#bb2020"),
+    "warn_full": ("#a05e00", "#a05e00"),
+    "info_full": ("#1d57b0", "#1d57b0"),
 }
 PALETTE = {
     "page": [QPalette.ColorRole.Window],
@@ -65,17 +72,17 @@ PALETTE = {
 ICON_PIXELS = 96
 
 
-def _preferences() -> QSettings:
+def preferences() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "retinaid", "window")
 
 
 def chosen_theme() -> Theme:
-    saved = _preferences().value("theme")
+    saved = preferences().value("theme")
     return next((theme for theme in Theme if theme == saved), Theme.SYSTEM)
 
 
 def choose_theme(theme: Theme) -> None:
-    _preferences().setValue("theme", theme.value)
+    preferences().setValue("theme", theme.value)
     apply_theme(theme)
 
 

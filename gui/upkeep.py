@@ -9,15 +9,16 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 import engine
 from engine.errors import RetinaIDError
-from enrollment_db import Capture
+from enrollment_db import Capture, Permission, SiteUnavailable
 from enrollment_db.support.text import listed
+from gui.messages import Condition
 from gui.station import Station
 from gui.tasks import explain
-from gui.theme import Tone
 
 BACKUP_POLL_MS = 3_600_000
 BACKUP_DELAY_MS = 60_000
 """From a change to the daily backup that follows it, so that a burst of changes is copied once."""
+RETRY_MS = 30_000
 
 
 class Closing(Exception):
@@ -41,14 +42,20 @@ class Upkeep(QObject):
         self._hourly.timeout.connect(self._back_up)
         self.soon = QTimer(self, singleShot=True, interval=BACKUP_DELAY_MS)
         self.soon.timeout.connect(partial(self._back_up, reminds=False))
-        self._rebuilding = False
+        self.retry = QTimer(self, singleShot=True, interval=RETRY_MS)
+        self.retry.timeout.connect(self._rebuild)
+        self._rebuilding = self._prepared = False
+        self._messages = station.messages
+        self._folder = ""
+        """The backup folder that the messages about backups were about."""
 
     def start(self) -> None:
         self.progressed.emit("Preparing the engine", 0)
-        self._tasks.run(self._load_engine, lambda _: self._engine_loaded(), self._failed)
+        self._tasks.run(self._load_engine, lambda _: self._engine_loaded(), self._engine_failed)
         if self._backs_up:
             self._hourly.start()
             self._station.store_changed.connect(lambda: None if self.soon.isActive() else self.soon.start())
+            self._station.state_changed.connect(self._end_reminder)
 
     def finish(self) -> None:
         """Once the window has closed, the daily backup takes in the last changes."""
@@ -72,7 +79,6 @@ class Upkeep(QObject):
         finally:
             self._station.ready.set()
         _spare_the_collector()
-        self._station.registry.prepare()
 
     def _engine_loaded(self) -> None:
         self._station.store_changed.connect(self._rebuild)
@@ -80,46 +86,73 @@ class Upkeep(QObject):
         if self._backs_up:
             self._back_up()
 
+    def _engine_failed(self, error: Exception) -> None:
+        self.progressed.emit("", 1)
+        self._messages.hold(Condition.REBUILD, explain(error))
+
     def _rebuild(self) -> None:
         """Also after each change to the store, since a restored backup may come from an older engine."""
-        upkeep = self._station.registry.upkeep
+        if not (self._rebuilding or self.retry.isActive()):
+            self._rebuilding = True
+            self._tasks.run(self._bring_up_to_date, self._rebuilt, self._rebuild_failed)
 
-        def rebuild() -> list[Capture]:
-            if not upkeep.stale_captures():
-                return []
-            upkeep.rebuild(
+    def _bring_up_to_date(self) -> list[Capture]:
+        """Returns the captures that give no template."""
+        registry = self._station.registry
+        if is_stale := bool(registry.upkeep.stale_captures()):
+            registry.upkeep.rebuild(
                 lambda done, total: self._report("Updating templates", done / total), self._tasks.closing
             )
-            return upkeep.unfit_captures()
+        if is_stale or not self._prepared:
+            registry.prepare()
+            self._prepared = True
+        is_asked = is_stale or self._messages.holds(Condition.UNFIT_CAPTURES)
+        return registry.upkeep.unfit_captures() if is_asked else []
 
-        def rebuilt(unfit: list[Capture]) -> None:
-            self._rebuilding = False
-            self.progressed.emit("", 1)
-            if unfit:
-                whose = listed(sorted({capture.subject for capture in unfit}))
-                self._station.notify(
-                    f"A capture of {whose} gives no template now. Enroll them again.", Tone.WARN
-                )
-
-        if not self._rebuilding:
-            self._rebuilding = True
-            self._tasks.run(rebuild, rebuilt, self._failed)
-
-    def _failed(self, error: Exception) -> None:
+    def _rebuilt(self, unfit: list[Capture]) -> None:
+        self._rebuilding = False
         self.progressed.emit("", 1)
-        self._station.report(error)
+        self._messages.end(Condition.REBUILD)
+        whose = listed(sorted({capture.subject for capture in unfit}))
+        advice = whose and f"A capture of {whose} gives no template now. Enroll them again."
+        self._messages.hold(Condition.UNFIT_CAPTURES, advice)
+
+    def _rebuild_failed(self, error: Exception) -> None:
+        """A server's return is a change to the store, so that needs no timer and no second message."""
+        self._rebuilding = False
+        self.progressed.emit("", 1)
+        if not isinstance(error, SiteUnavailable):
+            self._messages.hold(Condition.REBUILD, f"{explain(error)} Updating the templates is tried again.")
+            self.retry.start()
+
+    @property
+    def _may_remind(self) -> bool:
+        station = self._station
+        return station.offers(Permission.ADMINISTER) and not station.settings.checkpoint_mode
+
+    def _end_reminder(self) -> None:
+        if self._station.settings.backup_folder != self._folder or not self._may_remind:
+            self._messages.end(Condition.BACKUP_REMINDER)
+        if self._station.settings.backup_folder != self._folder:
+            self._messages.end(Condition.BACKUP)
 
     def _back_up(self, reminds: bool = True) -> None:
         station, backups = self._station, self._station.registry.backups
 
         def run() -> str | None:
             backups.run_daily()
-            return backups.reminder() if reminds else None
+            return backups.reminder()
 
-        def remind(reminder: str | None) -> None:
-            if reminder and station.settings.operator and not station.settings.checkpoint_mode:
-                station.notify(f"{reminder} See Settings.", Tone.INFO)
+        def done(reminder: str | None) -> None:
+            self._messages.end(Condition.BACKUP)
+            if not reminder:
+                self._messages.end(Condition.BACKUP_REMINDER)
+            elif reminds and self._may_remind:
+                self._messages.hold(Condition.BACKUP_REMINDER, f"{reminder} See Settings.")
 
-        self._tasks.run(
-            run, remind, lambda e: station.notify(f"The daily backup failed. {explain(e)}", Tone.BAD)
-        )
+        def failed(error: Exception) -> None:
+            if not isinstance(error, SiteUnavailable):
+                self._messages.hold(Condition.BACKUP, f"The daily backup failed. {explain(error)}")
+
+        self._folder = station.settings.backup_folder
+        self._tasks.run(run, done, failed)

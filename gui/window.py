@@ -1,40 +1,28 @@
-"""The main window: a sidebar and one screen at a time."""
+"""The main window: a sidebar and one screen at a time, or the sign-in page, or a checkpoint."""
 
-from collections.abc import Callable
-from functools import partial
-
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow
 
+from enrollment_db import Permission
+from gui.access.lock import Lock
+from gui.access.signing_in import SignInPage, sign_out
 from gui.capture.shot import picks_in
-from gui.check.screen import CheckScreen
-from gui.checkpoint import enter_checkpoint, leave_checkpoint
-from gui.crosscheck.screen import CrosscheckScreen
-from gui.enroll.screen import EnrollScreen
-from gui.history.screen import HistoryScreen
-from gui.inspect.screen import InspectScreen
+from gui.door.mode import leave_checkpoint
+from gui.door.screen import DoorScreen
 from gui.screen import Screen
-from gui.settings.screen import SettingsScreen
+from gui.screens import SCREENS, offered
 from gui.sidebar import Sidebar
 from gui.station import Station
-from gui.subjects.screen import SubjectsScreen
+from gui.status_bar import StatusBar
 from gui.upkeep import Upkeep
-from gui.widgets.banner import Banner
-from gui.widgets.controls import holds_photographs, label, progress_bar
+from gui.widgets.controls import holds_photographs
 from gui.widgets.form import Form
-from gui.widgets.layout import boxed, column, row
+from gui.widgets.layout import Pages, boxed, column, row, scrolling
 
-SCREENS: dict[str, tuple[str, Callable[[Station], Screen]]] = {
-    "Check": ("eye", CheckScreen),
-    "Enroll": ("enroll", EnrollScreen),
-    "Subjects": ("subjects", SubjectsScreen),
-    "Inspect": ("inspect", InspectScreen),
-    "History": ("history", HistoryScreen),
-    "Settings": ("settings", SettingsScreen),
-    "Cross-check": ("archive", CrosscheckScreen),
-}
-USUAL_SIZE = 1360, 820
+DOOR = "Checkpoint"
+RESTORED_SHARE = 0.9
+"""Of the display, for a window that is not maximized."""
 
 
 class Window(QMainWindow):
@@ -42,67 +30,86 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("RetinaID demo, with synthetic eyes" if demo else "RetinaID")
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(*USUAL_SIZE)))
+        self.resize(self.screen().availableSize() * RESTORED_SHARE)
+        self.setWindowState(Qt.WindowState.WindowMaximized)
         self.station = station
         station.setParent(self)
         self.screens: dict[str, Screen] = {}
         self.current: Screen | None = None
-        self.banner = Banner()
-        icons = {name: icon for name, (icon, _) in SCREENS.items()}
-        self.sidebar = Sidebar(station, icons, self.go, partial(enter_checkpoint, self, station))
+        """None while the sign-in page covers the window."""
+        self.lock = Lock(self, station)
+        self.sidebar = Sidebar(station, self.go, self.lock.lock)
+        self.sign_in = SignInPage(station)
+        self.status = StatusBar(station)
         self.upkeep = Upkeep(station, backs_up=not demo)
-        self._stack = QStackedWidget()
-        self._step, self._bar = label(role="small"), progress_bar("Preparation")
-        self.preparation = boxed(row(self._step, (self._bar, 1)))
+        self._pages = Pages(self.sign_in)
+        self._name = ""
         self._in_checkpoint = self._may_discard = False
-        page = column((self._stack, 1), self.banner, self.preparation, gap=10, margin=16)
-        self.setCentralWidget(boxed(row(self.sidebar, (page, 1), gap=0)))
+        self._sidebar_area = scrolling(row(self.sidebar), fixed_width=True)
+        page = column((self._pages.area, 1), self.status, gap=0)
+        self.setCentralWidget(boxed(row(self._sidebar_area, (page, 1), gap=0)))
         station.supervision.window = self
-        station.notified.connect(self.banner.tell)
         station.went.connect(self.go)
-        station.settings_changed.connect(self._follow_checkpoint_mode)
-        self.upkeep.progressed.connect(self._show_preparation)
-        self.go("Check")
-        self._follow_checkpoint_mode()
+        station.state_changed.connect(self._follow)
+        self.lock.changed.connect(self._follow)
+        self.sign_in.signed_in.connect(self.lock.unlock)
+        self.upkeep.progressed.connect(self.status.show_preparation)
+        self._follow()
+        if self.lock.covers:
+            self.sign_in.ask()
         station.feed.open(station.feed.synthetic.name if station.feed.synthetic else station.settings.source)
 
     def go(self, name: str, subject: str = "") -> Screen:
         """Show a screen, which is built when it is first wanted."""
         if name not in self.screens:
-            self.screens[name] = SCREENS[name][1](self.station)
-            self._stack.addWidget(self.screens[name])
-        screen = self.screens[name]
-        if screen is not self.current:
-            if self.current:
-                self.current.leave()
-            self.current = screen
-            self._stack.setCurrentWidget(screen)
+            self.screens[name] = (DoorScreen if name == DOOR else SCREENS[name].build)(self.station)
+            self._pages.addWidget(self.screens[name])
+        if name != self._name:
+            self.station.messages.forget_news()
+        if name != DOOR:
             self.sidebar.entries[name].setChecked(True)
-            self.station.feed.watched = screen.stage is not None
-            screen.enter()
+        self._name, screen = name, self.screens[name]
+        self._show(screen)
         if subject:
             screen.turn_to(subject)
         return screen
 
-    def _show_preparation(self, step: str, fraction: float) -> None:
-        self._step.setText(f"{step}…")
-        self._bar.setValue(round(100 * fraction))
-        self.preparation.setVisible(bool(step))
+    def _show(self, screen: Screen | None) -> None:
+        if screen is self.current:
+            return
+        if self.current:
+            self.current.leave()
+        self.current = screen
+        self._pages.setCurrentWidget(screen or self.sign_in)
+        self.station.feed.watched = screen is not None and screen.stage is not None
+        if screen:
+            screen.enter()
+        else:
+            self.station.messages.forget_news()
+            self.sign_in.ask()
 
-    def _follow_checkpoint_mode(self) -> None:
-        wanted = self.station.settings.checkpoint_mode
+    def _follow(self) -> None:
+        """Show what the mode, the lock and the operator's role allow."""
+        station = self.station
+        self._follow_checkpoint_mode(station.settings.checkpoint_mode and not station.state.shut_out)
+        self._sidebar_area.setVisible(not (self._in_checkpoint or self.lock.covers))
+        self.status.server.setVisible(station.site is not None and not self._in_checkpoint)
+        if self.lock.covers:
+            self._show(None)
+        else:
+            names = [DOOR] if self._in_checkpoint else offered(station)
+            self.go(self._name if self._name in names else names[0])
+
+    def _follow_checkpoint_mode(self, wanted: bool) -> None:
         if wanted == self._in_checkpoint:
             return
         self._in_checkpoint = wanted
-        self.sidebar.setVisible(not wanted)
         self.station.supervision.may_stay = not wanted
-        if wanted:
-            self.station.supervision.sign_out()
-            self.banner.hide()
-            self.go("Check")
-            self.showFullScreen()
-        else:
-            self.showNormal()
+        # The other flags stay, so that the window goes back to the size that it had.
+        full, state = Qt.WindowState.WindowFullScreen, self.windowState()
+        self.setWindowState(state | full if wanted else state & ~full)
+        if wanted and self.station.offers(Permission.SET_UP_STATION):
+            sign_out(self.station)
 
     def _offer(self, data: QMimeData | None) -> None:
         if self.current and self.current.stage and data:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,20 +38,29 @@ class Shot:
 
     @classmethod
     def of_file(cls, path: Path) -> Shot:
-        analysis, picture = engine.extract_file(path), Picture.of(read_photograph(path), FIRST_SIDE)
-        return cls(str(path), analysis, picture, partial(read_photograph, path, full_size=True))
+        analysis = engine.extract_file(path)
+        return cls._of(
+            str(path), analysis, read_photograph(path), partial(read_photograph, path, full_size=True)
+        )
 
     @classmethod
     def of_image(cls, image: QImage) -> Shot:
         opaque = image.convertToFormat(QImage.Format.Format_RGB32)
         photograph = Photograph.from_pixels(np.array(pixels_of(opaque)[..., :3]))
-        return cls(PASTED, engine.extract(photograph), Picture.of(photograph, FIRST_SIDE), lambda: photograph)
+        return cls._of(PASTED, engine.extract(photograph), photograph, lambda: photograph)
 
     @classmethod
     def of_frame(cls, frame: Frame, analysis: Analysis) -> Shot:
-        return cls(
-            frame.name, analysis, Picture.of(frame.photograph, FIRST_SIDE), lambda: frame.photograph, frame
-        )
+        return replace(cls._of(frame.name, analysis, frame.photograph, lambda: frame.photograph), frame=frame)
+
+    @classmethod
+    def _of(cls, name: str, analysis: Analysis, first: Photograph, whole: Callable[[], Photograph]) -> Shot:
+        """Of a file's several frames, the one that was analyzed is shown."""
+
+        def analyzed(photograph: Photograph) -> Photograph:
+            return (photograph, *photograph.more)[analysis.frame]
+
+        return cls(name, analysis, Picture.of(analyzed(first), FIRST_SIDE), lambda: analyzed(whole()))
 
 
 Pick = Path | QImage

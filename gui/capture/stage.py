@@ -33,6 +33,7 @@ class Stage(QObject):
         self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.held: Shot | None = None
         self.active = False
+        self.takes_files = True
         self._feed, self._purpose, self._several = station.feed, purpose, several
         self._layers, self._live_layers = STANDARD_LAYERS, PREVIEW_LAYERS
         self._ready = station.ready
@@ -80,12 +81,13 @@ class Stage(QObject):
         self._layers = self._live_layers = layers
         self.view.show_layers(layers)
 
-    def allow_only_live(self, only_live: bool) -> None:
-        self.picker.setVisible(not only_live)
-        self.opener.setVisible(not only_live)
+    def allow_only_live(self) -> None:
+        self.takes_files = False
+        self.controls.setParent(self.view)
+        self.controls.hide()
 
     def offer(self, picks: list[Pick]) -> None:
-        if picks and not self.opener.isHidden():
+        if picks and self.takes_files:
             if not self._ready.is_set():
                 self.view.show_hint("The photograph opens as soon as the engine is prepared")
             self.picked.emit(picks)
@@ -114,6 +116,8 @@ class Stage(QObject):
         self.view.badge = ""
         if feed.problem:
             self.view.invite("warning", "No picture from the source", feed.problem)
+        elif not (feed.name or self.takes_files):
+            self.view.invite("warning", "No source", "")
         elif not feed.name:
             ways = "You can also paste one, open a file, or choose a camera or watched folder above."
             self.view.invite("photograph", f"Drop a photograph {self._purpose}", ways)

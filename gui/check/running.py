@@ -22,6 +22,7 @@ class Shown:
     check: Check | None = None
     """None when the card shows an error or a manual admission."""
     probe: Shot | None = None
+    is_error: bool = False
     given: float = field(default_factory=now)
 
 

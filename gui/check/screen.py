@@ -7,22 +7,25 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup
 
-from enrollment_db import Admission, Check, Decision, Subject
+from enrollment_db import Admission, Check, Decision, Permission, SiteUnavailable
+from gui import theme
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
-from gui.check.admission import ask_admission
+from gui.check import sounds
+from gui.check.decisions import ask_admission, ask_suspension
+from gui.check.recent import RecentChecks
 from gui.check.running import Shown, check_photograph, check_source
 from gui.check.subject_field import SubjectField
-from gui.check.verdict import VerdictCard
+from gui.check.verdict import Card, VerdictCard
 from gui.check.why import ask_why
-from gui.checkpoint import leave_checkpoint
+from gui.messages import Condition
 from gui.screen import Screen
+from gui.state import is_possible
 from gui.station import Station
 from gui.tasks import Latest, explain
-from gui.theme import Tone
-from gui.widgets.controls import button
+from gui.widgets.controls import button, icon_button
 from gui.widgets.form import Form
-from gui.widgets.layout import PANEL_WIDTH, boxed, card, column, row
+from gui.widgets.layout import beside, boxed, card, column, row
 
 VERDICT_MS = 15_000
 """How long a verdict stays if nobody clears it."""
@@ -30,6 +33,7 @@ VERDICT_MS = 15_000
 
 class CheckScreen(Screen):
     stage: Stage
+    verdict_card = VerdictCard
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
@@ -41,12 +45,13 @@ class CheckScreen(Screen):
         self._work = Latest(station.tasks)
         self._opening = Latest(station.tasks)
         self._count = Latest(station.tasks)
-        self._is_store_empty = False
+        self._is_store_empty = self._was_away = False
         self.expiry = QTimer(self, singleShot=True, interval=VERDICT_MS)
         self.stage = Stage(station, "to check it")
         self._build()
+        self._lay_out()
         self._connect()
-        self._follow_settings()
+        self._follow_state()
         self.clear()
 
     def _build(self) -> None:
@@ -65,16 +70,22 @@ class CheckScreen(Screen):
         self.subject.setProperty("role", "large")
         self.start = button("Start check", self._start_or_stop, "primary")
         self.start.setMinimumHeight(42)
-        self.verdict = VerdictCard()
+        self.verdict = self.verdict_card()
         self.why = button("Why?", self._explain)
         self.admit = button("Admit manually…", self._admit)
         self.next = button("Clear", self.clear)
         self.next.setToolTip("Esc")
-        self.exit = button("Leave checkpoint mode", partial(leave_checkpoint, self.station), icon="lock")
-        asking = card(row((self.verify, 1), (self.identify, 1), gap=6), self.subject, self.start, gap=10)
-        actions = row((self.why, 1), self.admit, (self.next, 1), gap=6)
-        self._panel = boxed(column(asking, (self.verdict, 1), actions))
-        self.arrange("Check", row((self.stage.view, 1), self._panel, gap=14), self.stage.controls, self.exit)
+        self.suspend = button("Suspend…", lambda: ask_suspension(self, self.station, self._person))
+        self.sound = icon_button("Sounds", self._switch_sound, "sound", role="")
+        self.recent = RecentChecks(self.station)
+        self._asking = card(row((self.verify, 1), (self.identify, 1), gap=6), self.subject, self.start, gap=8)
+
+    def _lay_out(self) -> None:
+        rows = ((self.admit, self.suspend), (self.why, self.next))
+        actions = column(*(row(*((action, 1) for action in each), gap=6) for each in rows), gap=6)
+        panel = boxed(column(self._asking, (self.verdict, 1), actions))
+        body = beside(column((self.stage.view, 1), self.recent), panel)
+        self.arrange("Check", body, self.stage.controls, self.sound)
 
     def _connect(self) -> None:
         self.subject.returnPressed.connect(self._start)
@@ -83,7 +94,8 @@ class CheckScreen(Screen):
         self.stage.arrived.connect(self._show_arrival)
         self.expiry.timeout.connect(self._expire)
         self.station.feed.changed.connect(self._change_source)
-        self.station.settings_changed.connect(self._follow_settings)
+        self.station.feed.problem_changed.connect(self._invite_if_idle)
+        self.station.state_changed.connect(self._follow_state)
 
     @property
     def check(self) -> Check | None:
@@ -92,7 +104,12 @@ class CheckScreen(Screen):
 
     @property
     def _is_match(self) -> bool:
-        return self.check is not None and self.check.decision is Decision.MATCH
+        return self.check is not None and self.check.decision is Decision.MATCH and not self.check.replay
+
+    @property
+    def _person(self) -> str:
+        """The id that is claimed or was found."""
+        return self.subject.value if self.verify.isChecked() else (self.check and self.check.subject) or ""
 
     def enter(self) -> None:
         super().enter()
@@ -103,7 +120,10 @@ class CheckScreen(Screen):
         self.clear()
 
     def refresh(self) -> None:
-        self._count.replace(partial(self.registry.subjects.search, limit=1), self._take_count)
+        self.recent.refresh()
+        self._show_sound()
+        # The status bar says what is wrong with the store.
+        self._count.follow(self.registry.subjects.count, self._take_count, lambda _: None)
 
     def clear(self) -> None:
         """Get ready for the next person."""
@@ -122,19 +142,29 @@ class CheckScreen(Screen):
         if self.stage.active:
             (self.subject if self.verify.isChecked() else self.start).setFocus()
 
-    def _take_count(self, some: list[Subject]) -> None:
-        self._is_store_empty = not some
-        if not (self._shown or self._attempt):
-            self._invite()
+    def _take_count(self, count: int) -> None:
+        self._is_store_empty = not count
+        self._invite_if_idle()
 
-    def _follow_settings(self) -> None:
-        locked = self.station.settings.checkpoint_mode
-        if locked != (not self.exit.isHidden()):
-            self.clear()
-        self.exit.setVisible(locked)
-        self.stage.allow_only_live(locked)
-        self.subject.suggests = not locked
-        self._panel.setFixedWidth(PANEL_WIDTH + 90 * locked)
+    def _follow_state(self) -> None:
+        station = self.station
+        self.subject.suggests = station.offers(Permission.LIST_SUBJECTS) and not station.outage
+        self.why.setVisible(is_possible(Permission.SEE_PICTURES, station.site))
+        self.suspend.setEnabled(not station.outage)
+        if self._was_away and not station.outage and self._shown and self._shown.is_error:
+            self._set_shown(None)
+        self._was_away = bool(station.outage)
+        self._invite_if_idle()
+        if self.stage.active:
+            self.recent.refresh()
+
+    def _switch_sound(self) -> None:
+        sounds.switch(not sounds.are_on())
+        self._show_sound()
+
+    def _show_sound(self) -> None:
+        self.sound.setIcon(theme.icon("sound" if sounds.are_on() else "silent"))
+        self.sound.setToolTip(f"Sounds are {'on' if sounds.are_on() else 'off'}")
 
     def _switch_mode(self) -> None:
         self.subject.setVisible(self.verify.isChecked())
@@ -160,13 +190,20 @@ class CheckScreen(Screen):
         self._set_shown(None)
         self._invite()
 
+    def _invite_if_idle(self) -> None:
+        if not (self._shown or self._work.busy):
+            self._invite()
+
     def _invite(self) -> None:
+        outage = self.station.outage
+        self.verdict.show_card(Card.of_outage(outage) if outage else self._invitation())
+
+    def _invitation(self) -> Card:
         if self._is_store_empty:
-            self.verdict.show_state("No subjects", "Enroll someone first, on the Enroll screen.", "enroll")
-            return
+            return Card("No subjects", "enroll", detail="Enroll someone first, on the Enroll screen.")
         step = "press Enter" if self._unchecked or self.station.feed.name else "drop or open a photograph"
         lead = "Type or scan an id, then" if self.verify.isChecked() else "To find out who it is,"
-        self.verdict.show_state("Ready", f"{lead} {step}.")
+        return Card("Ready", detail=f"{lead} {step}.")
 
     def _set_shown(self, shown: Shown | None) -> None:
         self._shown = shown
@@ -184,12 +221,12 @@ class CheckScreen(Screen):
             self.clear()
 
     def _open(self, picks: list[Pick]) -> None:
-        if self._is_match:
+        if self.check and self.check.decision is Decision.MATCH:
             self.subject.clear()
         self._drop_photograph()
         self._begin_again()
         if len(picks) > 1:
-            self.verdict.show_error("Check one photograph at a time.")
+            self.verdict.show_card(Card.of_error("Check one photograph at a time."))
         else:
             self._opening.replace(
                 self.station.with_engine(partial(analyze, picks[0])), self._take_photograph, self._fail
@@ -215,13 +252,15 @@ class CheckScreen(Screen):
         self._begin_again()
         subject = self.subject.value if self.verify.isChecked() else None
         source = self.station.feed.source
+        self.station.messages.end(Condition.SITE_COMMAND)
         if subject == "":
-            self.verdict.show_state(
-                "Who is it?", "Enter or scan the subject's id, or choose Identify.", "subjects"
+            advice = "Enter or scan the subject's id, or choose Identify."
+            self.verdict.show_card(
+                Card("Who is it?", "subjects", instruction="Scan your badge.", detail=advice)
             )
             self._take_focus()
         elif self._unchecked:
-            self.verdict.show_state("Checking…", "")
+            self.verdict.show_card(Card("Checking…"))
             self._work.replace(
                 partial(check_photograph, self.registry, subject, self._unchecked),
                 self._show_check,
@@ -233,14 +272,14 @@ class CheckScreen(Screen):
             prompt = (
                 "Look into the camera and hold still." if source.continuous else "Take the photograph now."
             )
-            self.verdict.show_state("Checking…", prompt, "camera")
+            self.verdict.show_card(Card("Checking…", "camera", instruction=prompt))
             work = self.station.with_engine(
                 partial(check_source, self.station, subject, source, self._attempt)
             )
             self._work.replace(work, self._show_check, self._fail)
         elif self.station.feed.name:
-            self.verdict.show_error(self.station.feed.problem or "The source is not ready yet.")
-        else:
+            self.verdict.show_card(Card.of_error(self.station.feed.problem or "The source is not ready yet."))
+        elif self.stage.takes_files:
             self.stage.opener.click()
 
     def _end_attempt(self) -> None:
@@ -254,7 +293,12 @@ class CheckScreen(Screen):
         self._unchecked = None
         self._set_shown(shown)
         if shown.check:
-            self.verdict.show_check(shown.check)
+            self.verdict.show_card(Card.of_check(shown.check))
+            is_copy = shown.check.replay and shown.check.decision is Decision.MATCH
+            sounds.sound(self.station, Decision.RETAKE if is_copy else shown.check.decision)
+            self.recent.refresh()
+        else:
+            self._begin_again()
         if shown.probe and self._is_match:
             # Beside a live picture, "Match" would seem to be about whoever sits down next.
             self.stage.hold(shown.probe)
@@ -267,13 +311,16 @@ class CheckScreen(Screen):
         elif shot.frame and not (shown and shot.frame.arrived < shown.given):
             self._drop_photograph()
             self._begin_again()
-            self.verdict.show_state("Not checked", "Start the check first, then take the photograph.", "info")
+            advice = "Start the check first, then take the photograph."
+            self.verdict.show_card(Card("Not checked", "info", instruction=advice))
             self.stage.hold(shot)
 
     def _fail(self, error: Exception) -> None:
         self._end_attempt()
-        self._set_shown(Shown())
-        self.verdict.show_error(explain(error))
+        self._set_shown(Shown(is_error=True))
+        is_outage = isinstance(error, SiteUnavailable)
+        self.verdict.show_card((Card.of_outage if is_outage else Card.of_error)(explain(error)))
+        sounds.sound(self.station, Decision.ERROR)
 
     def _explain(self) -> None:
         if self.check and self._shown and self._shown.probe:
@@ -282,14 +329,9 @@ class CheckScreen(Screen):
     def _admit(self) -> None:
         if self._attempt:
             self._begin_again()
-        found = self.check.subject if self.check else None
-        subject = self.subject.value if self.verify.isChecked() else found or ""
-        ask_admission(self, self.station, subject, self._show_admission)
+        ask_admission(self, self.station, self._person, self._show_admission)
 
     def _show_admission(self, admission: Admission) -> None:
         self.clear()
         self._set_shown(Shown())
-        entry = admission.entry
-        bar = f"{entry.subject} is {entry.reason}, and stays so. " if entry.reason else ""
-        text = f"{bar}Recorded as a manual admission, not as a match: {entry.detail}"
-        self.verdict.show_state("Manual entry", text, "admit", Tone.WARN if bar else Tone.INFO)
+        self.verdict.show_card(Card.of_admission(admission.entry, admission.waiting))

@@ -1,22 +1,67 @@
 """The large answer. Its word and its shape say what its color says."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from enrollment_db import Check, Decision
+from enrollment_db import AuditEntry, Check, Decision
 from gui.theme import Tone
-from gui.widgets.banner import announce
-from gui.widgets.controls import Glyph, paragraph, set_tone
+from gui.widgets.controls import Glyph, announce, paragraph, set_tone
 from gui.widgets.layout import STRETCH, column, row
 
-LOOKS = {
-    Decision.MATCH: ("Match", "match", Tone.GOOD),
-    Decision.NO_MATCH: ("No match", "no_match", Tone.BAD),
-    Decision.RETAKE: ("Retake", "retake", Tone.WARN),
-    Decision.DENIED: ("Denied", "lock", Tone.BAD),
-    Decision.ERROR: ("Not checked", "warning", Tone.WARN),
-}
 LONGEST_NAME = 60
+ASK_THE_GUARD = "Please see the guard."
+LOOKS = {
+    Decision.MATCH: ("Match", "match", Tone.GOOD, "Please go in."),
+    Decision.NO_MATCH: ("No match", "no_match", Tone.BAD, "Try again, or see the guard."),
+    Decision.RETAKE: ("Retake", "retake", Tone.WARN, "Please try again, and hold still."),
+    Decision.DENIED: ("Denied", "lock", Tone.BAD, ASK_THE_GUARD),
+    Decision.ERROR: ("Not checked", "warning", Tone.WARN, ASK_THE_GUARD),
+}
+USED_PHOTOGRAPH = "Used photograph"
+
+
+@dataclass(frozen=True)
+class Card:
+    word: str
+    icon: str = "eye"
+    tone: Tone = Tone.MUTED
+    instruction: str = ""
+    """For the person at a door."""
+    detail: str = ""
+    """For the operator."""
+    who: str = ""
+    footnote: str = ""
+
+    @classmethod
+    def of_error(cls, detail: str) -> "Card":
+        return cls(*LOOKS[Decision.ERROR], detail)
+
+    @classmethod
+    def of_outage(cls, why: str) -> "Card":
+        detail = f"{why} Nobody matches until it is back, and the window notices that by itself."
+        return cls("No server", "server", Tone.WARN, ASK_THE_GUARD, detail)
+
+    @classmethod
+    def of_check(cls, check: Check) -> "Card":
+        if check.replay and check.decision is Decision.MATCH:
+            detail = f"This is a copy of a photograph of {check.subject} that was used before. "
+            detail += "It does not show that the person is here."
+            return cls(USED_PHOTOGRAPH, "photograph", Tone.WARN, ASK_THE_GUARD, detail)
+        who, note = check.name or check.subject or "", f"Id {check.subject}" if check.name else ""
+        if check.decision in (Decision.NO_MATCH, Decision.RETAKE):
+            # A name in large letters would read as a welcome.
+            who, note = "", f"Claimed id {check.subject}" if check.subject else ""
+        who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"
+        return cls(*LOOKS[check.decision], check.message, who, note)
+
+    @classmethod
+    def of_admission(cls, entry: AuditEntry, waiting: bool) -> "Card":
+        bar = f"{entry.subject} is {entry.reason.replace('_', ' ')}, and stays so. " if entry.reason else ""
+        kept = "Kept here until the server is back. " * waiting
+        detail = f"{bar}{kept}Recorded as a manual admission, not as a match: {entry.detail}"
+        return cls("Manual entry", "admit", Tone.WARN if bar else Tone.INFO, "Please go in.", detail)
 
 
 class VerdictCard(QFrame):
@@ -24,46 +69,34 @@ class VerdictCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName("Verdict")
-        self.glyph = Glyph("eye", 72)
+        self.glyph = Glyph("eye", 64)
         self.word = paragraph(role="verdict", centered=True)
         self.who = paragraph(role="who", centered=True)
-        self.detail = paragraph(centered=True)
+        self.instruction = paragraph(role="instruction", centered=True)
+        self.detail = paragraph(role="detail", centered=True)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         self.footnote = paragraph(role="small", centered=True)
-        words = self.word, self.who, self.detail, self.footnote
+        words = self.word, self.who, self.instruction, self.detail, self.footnote
         self.setLayout(column(STRETCH, row(self.glyph), *words, STRETCH, gap=6, margin=14))
 
-    def show_state(self, word: str, detail: str, icon: str = "eye", tone: Tone = Tone.MUTED) -> None:
-        self._show(word, icon, tone, "", detail, "")
+    def show_card(self, card: Card) -> None:
+        """At a desk, the operator reads the detail and tells the person."""
+        self._show(card, "" if card.detail else card.instruction, card.tone)
 
-    def show_error(self, detail: str) -> None:
-        self._show(*LOOKS[Decision.ERROR], "", detail, "")
-
-    def show_check(self, check: Check) -> None:
-        who = check.name or check.subject or ""
-        note = f"Id {check.subject}" if check.name else ""
-        if check.decision in (Decision.NO_MATCH, Decision.RETAKE):
-            # A name in large letters would read as a welcome.
-            who, note = "", f"Claimed id {check.subject}" if check.subject else ""
-        detail = check.message
-        if check.replay and check.decision is Decision.MATCH:
-            detail = "But this is a photograph used before, so it does not show that the person is here."
-        who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"
-        self._show(*LOOKS[check.decision], who, detail, note)
-
-    def _show(self, word: str, icon: str, tone: Tone, who: str, detail: str, footnote: str) -> None:
-        self.glyph.change(icon, tone)
+    def _show(self, card: Card, instruction: str, ink: Tone) -> None:
+        self.glyph.change(card.icon, ink)
         for widget, text in (
-            (self.word, word),
-            (self.who, who),
-            (self.detail, detail),
-            (self.footnote, footnote),
+            (self.word, card.word),
+            (self.who, card.who),
+            (self.instruction, instruction),
+            (self.detail, card.detail),
+            (self.footnote, card.footnote),
         ):
             widget.setText(text)
             widget.setVisible(bool(text))
-        set_tone(self, tone)
-        set_tone(self.word, tone)
-        spoken = ". ".join(filter(None, [word, who, detail]))
+        set_tone(self, card.tone)
+        set_tone(self.word, ink)
+        spoken = ". ".join(filter(None, [card.word, card.who, instruction, card.detail]))
         self.setAccessibleDescription(spoken)
-        if tone is not Tone.MUTED:
+        if card.tone is not Tone.MUTED:
             announce(self, spoken)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from enrollment_db import Changes
 from enrollment_db.backup.daily import SUFFIX
-from gui.dialogs.supervisor import NewPassphrase
+from gui.access.passphrases import NewPassphrase
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import paragraph
@@ -19,8 +19,19 @@ from gui.widgets.layout import card
 KEEP_IT = "A backup cannot be restored without its passphrase, so keep that somewhere safe."
 
 
+def choose_backup_folder(parent: QWidget) -> Path | None:
+    return files.choose_folder(parent, "Choose a folder for daily backups, best on another disk")
+
+
+def stop_backups(parent: QWidget, station: Station) -> None:
+    text = f"The backups in {station.settings.backup_folder} stay, and later erasures no longer reach them."
+    form = Form(parent, "Stop daily backups?", text)
+    stop = partial(station.registry.backups.schedule, None)
+    form.ask("Stop them", partial(station.perform, form, stop, "Daily backups are off."), "danger")
+
+
 def schedule_backups(parent: QWidget, station: Station) -> None:
-    if folder := files.choose_folder(parent, "Choose a folder for daily backups, best on another disk"):
+    if folder := choose_backup_folder(parent):
 
         def schedule(passphrase: str) -> None:
             station.registry.backups.schedule(folder, passphrase)
@@ -66,20 +77,11 @@ def _confirm(
 ) -> None:
     form = Form(parent, f"{action}?", "No erasure, suspension, end date or audit entry is lost.")
     form.add(card(*map(paragraph, changes.sentences()), gap=8))
-    form.ask(
-        action,
-        partial(form.perform, station.supervision.run, work, lambda _: station.changed(news)),
-        "danger",
-    )
+    form.ask(action, partial(station.perform, form, work, news), "danger")
 
 
 def _ask_passphrase(
     form: Form, station: Station, action: str, work: Callable[[str], object], news: str
 ) -> None:
     passphrase = NewPassphrase(form, "Backup passphrase")
-
-    def submit() -> None:
-        if (chosen := passphrase.confirmed()) is not None:
-            form.perform(station.supervision.run, partial(work, chosen), lambda _: station.changed(news))
-
-    form.ask(action, submit)
+    passphrase.ask(action, station.supervision.run, work, lambda _: station.changed(news))

@@ -21,7 +21,7 @@ from gui.tasks import Latest, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, label, menu_button, message, say
 from gui.widgets.form import Form
-from gui.widgets.layout import PANEL_WIDTH, STRETCH, captioned, card, row
+from gui.widgets.layout import PANEL_WIDTH, STRETCH, beside, captioned, card, row
 from gui.wording import counted
 
 MOST_CAPTURES = 12
@@ -64,17 +64,18 @@ class EnrollScreen(Screen):
         heading = row(label("Captures", "caption"), STRETCH, self.live, self.capture)
         self._panel = card(
             row((captioned(self.subject), 2), (captioned(self.name), 3), gap=8),
-            self.known,
             self.consent,
             heading,
             (self.captures, 1),
-            self.new_eye,
+            self.known,
             self.problem,
+            self.new_eye,
             row(self.discard, (self.save, 1)),
             gap=8,
-            width=PANEL_WIDTH + 40,
         )
-        self.arrange("Enroll", row((self.stage.view, 1), self._panel, gap=14), self.stage.controls, self.bulk)
+        self.arrange(
+            "Enroll", beside(self.stage.view, self._panel, PANEL_WIDTH + 40), self.stage.controls, self.bulk
+        )
         self.new_eye.hide()
 
     def _connect(self) -> None:

@@ -8,17 +8,13 @@ from PySide6.QtGui import QColor, QFont, QPageLayout, QPageSize, QPainter, QPdfW
 
 import engine
 from enrollment_db import AuditEntry, Registry
-from gui.wording import phrase
+from gui.history import words
 
 CHECKS = {"verify": "Verification (1:1)", "identify": "Identification (1:N)", "admit": "Manual admission"}
 LABEL_WIDTH = 130
 LONGEST_VALUE = 700
 """Characters. More could run off the page."""
 INK, MUTED, RULE = QColor("#16202a"), QColor("#53606e"), QColor("#dde2e8")
-
-
-def subject_of(entry: AuditEntry) -> str:
-    return entry.subject or ("(erased)" if entry.pseudonym else "")
 
 
 def write_record(registry: Registry, entry: AuditEntry, file: Path) -> None:
@@ -40,13 +36,12 @@ def _lines(entry: AuditEntry) -> dict[str, str]:
     lines = {
         "Kind": CHECKS[entry.action],
         "Time": entry.time.astimezone().isoformat(" ", "seconds"),
-        "Subject": subject_of(entry) or "Nobody named",
+        "Subject": words.subject(entry) or "Nobody named",
         "Score": "" if entry.score is None else f"{entry.score:.1f}",
         "Certainty": engine.describe_fmr(entry.fmr)
         if entry.fmr is not None and entry.outcome == "match"
         else "",
-        "Reason": phrase(entry.reason),
-        "Detail": entry.detail,
+        "Detail": words.detail(entry),
         "Operator": entry.operator,
         "Station": entry.station,
         "Audit entry": str(entry.number),
@@ -66,7 +61,7 @@ def _paint(painter: QPainter, width: float, entry: AuditEntry) -> None:
         return top + place.height()
 
     top = write("RetinaID · Record of a check", 0, 0, 12, MUTED, bold=True) + 14
-    top = write(phrase(entry.outcome), 0, top, 30, INK, bold=True) + 20
+    top = write(words.outcome(entry), 0, top, 30, INK, bold=True) + 20
     for name, value in _lines(entry).items():
         painter.fillRect(QRectF(0, top, width, 0.7), RULE)
         write(name, 0, top + 8, 11, MUTED)

@@ -4,7 +4,8 @@ from functools import partial
 from operator import attrgetter
 
 from enrollment_db import AuditEntry, AuditFilter, Decision
-from gui.history.record import CHECKS, subject_of, write_record
+from gui.history import words
+from gui.history.record import CHECKS, write_record
 from gui.screen import Screen
 from gui.station import Station
 from gui.theme import Tone
@@ -28,7 +29,7 @@ OUTCOME_TONES = {
 COLUMNS = [
     Column[AuditEntry]("Time", lambda entry: moment(entry.time), 175),
     Column[AuditEntry]("Action", lambda entry: phrase(entry.action), 135),
-    Column[AuditEntry]("Subject", subject_of, 150),
+    Column[AuditEntry]("Subject", words.subject, 150),
     Column[AuditEntry](
         "Outcome", lambda e: phrase(e.outcome), 150, lambda e: OUTCOME_TONES.get(e.outcome, Tone.PLAIN)
     ),

@@ -1,58 +1,32 @@
 """Settings: what is saved together by one button, and the actions that take effect at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import SignalInstance
-from PySide6.QtWidgets import QCheckBox, QFrame, QSpinBox
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
-from enrollment_db import SECURITY_LEVELS
-from enrollment_db.settings.values import RANGES, describe_level
+from enrollment_db import Permission, Settings
+from enrollment_db.settings.values import SHARED
 from gui import theme
 from gui.capture.source_picker import SourcePicker
+from gui.check import sounds
 from gui.dialogs import backups
 from gui.enroll.consent import consent_editor
 from gui.screen import Screen
+from gui.settings.controls import LevelChoice, bind, counter
 from gui.station import Station
-from gui.theme import Theme
+from gui.theme import Theme, Tone
 from gui.widgets.controls import Choice, Field, button, label, paragraph
-from gui.widgets.layout import STRETCH, Item, captioned, card, column, row, scrolling
+from gui.widgets.form import Form
+from gui.widgets.layout import STRETCH, Item, boxed, captioned, card, column, row, scrolling
 
 THEMES = {Theme.SYSTEM: "Follow the system", Theme.LIGHT: "Light", Theme.DARK: "Dark"}
 
 
-@dataclass(frozen=True)
-class Binding:
-    """How a control holds one setting."""
-
-    read: Callable[[], Any]
-    write: Callable[[Any], object]
-    edited: SignalInstance
-
-
-def _text(field: Field) -> Binding:
-    return Binding(field.text, field.setText, field.textChanged)
-
-
-def _number(box: QSpinBox) -> Binding:
-    return Binding(box.value, box.setValue, box.valueChanged)
-
-
-def _counter(name: str, setting: str, suffix: str) -> QSpinBox:
-    box = QSpinBox(suffix=suffix)
-    box.setRange(*map(int, RANGES[setting]))
-    box.setAccessibleName(name)
-    return box
-
-
 def _section(title: str, *items: Item) -> QFrame:
-    return card(label(title, "heading"), *items, gap=8)
-
-
-def _level(fmr: float) -> tuple[str, float]:
-    return f"One in {round(1 / fmr):,}", fmr
+    return card(label(title, "heading"), *items, STRETCH, gap=8)
 
 
 class SettingsScreen(Screen):
@@ -60,68 +34,73 @@ class SettingsScreen(Screen):
         super().__init__(station)
         self._shown: dict[str, Any] = {}
         self.save = button("Save changes", self._save, "primary")
+        self.save.setShortcut(QKeySequence.StandardKey.Save)
         self.revert = button("Revert", partial(self._show_settings, keep_edits=False))
-        left = column(self._station_section(), self._source_section(), self._site_section(), STRETCH, gap=12)
-        right = column(
-            self._security_section(), self._retention_section(), self._backup_section(), STRETCH, gap=12
-        )
-        self.arrange("Settings", scrolling(row((left, 1), (right, 1), gap=12)), self.revert, self.save)
-        self._bindings = {
-            "operator": _text(self.operator),
-            "station": _text(self.station_name),
-            "site_command": _text(self.site_command),
-            "retention_days": _number(self.retention),
-            "backups_kept": _number(self.backups_kept),
-            "threshold": Binding(lambda: self.level.value, self._show_level, self.level.activated),
-            "source": Binding(lambda: self.source.source, self.source.show_source, self.source.picked),
-            "delete_consumed": Binding(self.delete.isChecked, self.delete.setChecked, self.delete.toggled),
-            "consent_text": Binding(
-                self.consent.toPlainText, self.consent.setPlainText, self.consent.textChanged
-            ),
+        self._door_note = label("The site's settings and backups are changed at a desk.", "muted")
+        self.arrange("Settings", scrolling(self._sections()), self._door_note, self.revert, self.save)
+        self._controls: dict[str, QWidget] = {
+            "operator": self.operator,
+            "station": self.station_name,
+            "source": self.source,
+            "delete_consumed": self.delete,
+            "site_command": self.site_command,
+            "threshold": self.level,
+            "retention_days": self.retention,
+            "consent_text": self.consent,
+            "backups_kept": self.backups_kept,
         }
+        self._bindings = {name: bind(control) for name, control in self._controls.items()}
         self._show_settings()
         for binding in self._bindings.values():
             binding.edited.connect(self._show_buttons)
-        station.settings_changed.connect(self._show_settings)
+        station.state_changed.connect(self._show_settings)
+
+    def _sections(self) -> QLayout:
+        """Each grows with the window."""
+        left = self._station_section(), self._door_section()
+        right = self._security_section(), self._retention_section(), self._backup_section()
+        return row(*((column(*((each, 1) for each in side), gap=12), 1) for side in (left, right)), gap=12)
 
     def _station_section(self) -> QFrame:
         self.operator, self.station_name = Field("Operator"), Field("Station name")
+        self._operator_box = boxed(captioned(self.operator))
         self.theme = Choice("Theme", [(text, choice) for choice, text in THEMES.items()])
         self.theme.select(theme.chosen_theme())
         self.theme.activated.connect(lambda: theme.choose_theme(self.theme.value))
-        names = row((captioned(self.operator), 1), (captioned(self.station_name), 1))
-        return _section("This station", names, captioned(self.theme))
-
-    def _source_section(self) -> QFrame:
         self.source = SourcePicker(
             self.station.tasks, self.station.feed, "Source at the start", offers_synthetic=False
         )
         self.delete = QCheckBox("Delete a watched folder's photographs once they are used")
-        return _section("Source", captioned(self.source), self.delete)
+        names = row((self._operator_box, 1), (captioned(self.station_name), 1))
+        choices = row((captioned(self.source), 1), (captioned(self.theme), 1))
+        return _section("This station", names, choices, self.delete)
 
-    def _site_section(self) -> QFrame:
+    def _door_section(self) -> QFrame:
+        self.sounds = QCheckBox("Play a sound for each verdict")
+        self.sounds.clicked.connect(sounds.switch)
         self.site_command = Field("Command to run after each check", "None")
         advice = (
             "It gets the result as one line of JSON, once that is in the audit trail: to open a door, say."
         )
-        return _section("Site command", captioned(self.site_command), paragraph(advice, "small"))
+        return _section("At this door", self.sounds, captioned(self.site_command), paragraph(advice, "small"))
 
     def _security_section(self) -> QFrame:
-        self.level = Choice("Security level (false match rate)")
-        self.level.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._rates = paragraph(role="small")
-        self.level.currentIndexChanged.connect(self._show_rates)
+        self.level = LevelChoice()
         self._supervised = paragraph(role="muted")
         self.passphrase = button(
             "Set…", partial(self.station.supervision.set_passphrase, self.station.look_for_changes)
         )
         self.passphrase.setAccessibleName("Set the supervisor passphrase")
+        self.rotate = button("Rotate the key…", self._rotate_key)
         return _section(
-            "Security", captioned(self.level), self._rates, row((self._supervised, 1), self.passphrase)
+            "Security",
+            captioned(self.level),
+            self.level.rates,
+            row((self._supervised, 1), self.passphrase, self.rotate, gap=6),
         )
 
     def _retention_section(self) -> QFrame:
-        self.retention = _counter(
+        self.retention = counter(
             "Keep a subject, after their last enrollment or match, for", "retention_days", " days"
         )
         self.consent = consent_editor("")
@@ -129,25 +108,31 @@ class SettingsScreen(Screen):
         return _section("Retention and consent", captioned(self.retention), captioned(self.consent))
 
     def _backup_section(self) -> QFrame:
+        def asking(text: str, question: Callable[[QWidget, Station], None], role: str = "") -> QWidget:
+            return button(text, partial(question, self, self.station), role)
+
         self._backed_up = paragraph(role="muted")
-        self.backups_kept = _counter("Daily backups to keep", "backups_kept", " kept")
-        self.schedule = button("Choose folder…", partial(backups.schedule_backups, self, self.station))
-        self.back_up = button("Back up now…", partial(backups.back_up, self, self.station))
-        self.restore = button("Restore…", partial(backups.restore, self, self.station))
-        self.undo = button(
-            "Undo the last restore…", partial(backups.undo_restore, self, self.station), "link"
-        )
+        self.backups_kept = counter("Daily backups to keep", "backups_kept", " kept")
+        self.stop = asking("Stop daily backups…", backups.stop_backups, "link")
+        self.undo = asking("Undo the last restore…", backups.undo_restore, "link")
         self.undo.hide()
-        daily = row((self._backed_up, 1), self.backups_kept)
-        return _section(
-            "Backups",
-            daily,
-            row(self.schedule, self.back_up, self.restore, STRETCH, gap=6),
-            row(self.undo, STRETCH),
+        actions = (
+            asking("Choose folder…", backups.schedule_backups),
+            asking("Back up now…", backups.back_up),
+            asking("Restore…", backups.restore),
         )
+        self._backups = _section(
+            "Backups",
+            row((self._backed_up, 1), self.backups_kept),
+            row(*actions, STRETCH, gap=6),
+            row(self.stop, self.undo, STRETCH),
+        )
+        return self._backups
 
     def refresh(self) -> None:
-        self.station.tasks.run(lambda: self.registry.backups.can_undo, self.undo.setVisible)
+        self.sounds.setChecked(sounds.are_on())
+        if not self.station.outage:
+            self.station.tasks.run(lambda: self.registry.backups.can_undo, self.undo.setVisible)
 
     def unsaved_work(self) -> str | None:
         return "Settings holds changes that will be lost." if self._edits() else None
@@ -156,31 +141,31 @@ class SettingsScreen(Screen):
         values = {name: self._bindings[name].read() for name in self._shown}
         return {name: value for name, value in values.items() if value != self._shown[name]}
 
-    def _show_level(self, fmr: float) -> None:
-        """A command may have set a level between the usual ones."""
-        self.level.offer(map(_level, sorted({*SECURITY_LEVELS, fmr}, reverse=True)))
-        self.level.select(fmr)
-        self._show_rates()
-
-    def _show_rates(self) -> None:
-        self._rates.setText(describe_level(self.level.value) if self.level.value else "")
-
     def _show_settings(self, *, keep_edits: bool = True) -> None:
         settings, edits = self.station.settings, self._edits() if keep_edits else {}
         self._shown = {name: getattr(settings, name) for name in self._bindings}
         for name, value in (self._shown | edits).items():
             self._bindings[name].write(value)
-        is_set, folder = self.station.has_supervisor, settings.backup_folder
-        self._supervised.setText(
-            "The supervisor passphrase is set."
-            if is_set
-            else "No supervisor passphrase: anyone here can enroll and erase."
+        state, folder = self.station.state, settings.backup_folder
+        missing = "No supervisor passphrase" + (
+            ": anyone here can enroll and erase." * (not state.has_accounts)
         )
-        self.passphrase.setText("Change…" if is_set else "Set…")
+        self._supervised.setText("The supervisor passphrase is set." if state.has_supervisor else missing)
+        self.passphrase.setText("Change…" if state.has_supervisor else "Set…")
         self._backed_up.setText(
             f"Daily, to {folder}" if folder else "No daily backups until you choose a folder."
         )
+        self.stop.setVisible(bool(folder))
+        self._show_what_applies()
         self._show_buttons()
+
+    def _show_what_applies(self) -> None:
+        administers = self.station.offers(Permission.ADMINISTER)
+        for control in self.passphrase, self._backups, *(self._controls[name] for name in SHARED):
+            control.setEnabled(administers)
+        self._door_note.setVisible(not administers)
+        self._operator_box.setVisible(not self.station.state.has_accounts)
+        self.station_name.setEnabled(self.station.site is None)
 
     def _show_buttons(self) -> None:
         for widget in self.save, self.revert:
@@ -189,8 +174,10 @@ class SettingsScreen(Screen):
     def _save(self) -> None:
         edits = self._edits()
 
-        def saved(_: object) -> None:
-            self._shown |= edits
+        def saved(settings: Settings) -> None:
+            for name in edits:
+                self._shown[name] = getattr(settings, name)
+                self._bindings[name].write(self._shown[name])
             self._show_buttons()
             if edits.get("source", self.station.feed.name) != self.station.feed.name:
                 self.station.feed.open(edits["source"])
@@ -198,4 +185,21 @@ class SettingsScreen(Screen):
 
         self.station.supervision.run(
             partial(self.registry.settings.update, **edits), saved, self.station.report
+        )
+
+    def _rotate_key(self) -> None:
+        text = (
+            "This station's file is encrypted again under a new key. Do that if the key may have been seen. "
+            "Backups have passphrases of their own, and stay as they are."
+        )
+        form = Form(self, "Rotate the key?", text)
+
+        def rotated(is_retired: bool) -> None:
+            self.station.changed("Rotated the key.")
+            if not is_retired:
+                self.station.notify("Rotated the key. The old one stays, for a copy that uses it.", Tone.INFO)
+
+        form.ask(
+            "Rotate",
+            partial(form.perform, self.station.supervision.run, self.registry.upkeep.rotate_key, rotated),
         )

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -29,6 +38,12 @@ def set_tone(widget: QWidget, tone: Tone) -> None:
         widget.style().polish(widget)
 
 
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader speak."""
+    if QAccessible.isActive():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
+
+
 def label(text: str = "", role: str = "") -> QLabel:
     """`role` names a rule of the style sheet."""
     widget = QLabel()
@@ -48,6 +63,22 @@ def paragraph(text: str = "", role: str = "", *, centered: bool = False) -> QLab
     return widget
 
 
+class Line(QLabel):
+    """One line of text, which ends in "…" where it does not fit."""
+
+    def __init__(self, role: str = "", text: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("role", role)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
 def say(widget: QLabel, text: str, tone: Tone = Tone.PLAIN) -> None:
     """Set a label's text. An empty label takes no room."""
     widget.setText(text)
@@ -64,6 +95,12 @@ def message() -> QLabel:
 
 class Button(QPushButton):
     """Enter presses the button that has the focus, as it does in a dialog."""
+
+    def setText(self, text: str) -> None:
+        """Qt would drop the shortcut with the old text."""
+        shortcut = self.shortcut()
+        super().setText(text)
+        self.setShortcut(shortcut)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -93,8 +130,10 @@ def icon_button(name: str, clicked: Callable[[], object], icon: str, role: str =
     return widget
 
 
-def menu_button(text: str, actions: dict[str, Callable[[], object]], icon: str = "") -> QPushButton:
-    widget = button(text, lambda: None, "menu", icon)
+def menu_button(
+    text: str, actions: dict[str, Callable[[], object]], icon: str = "", role: str = "menu"
+) -> QPushButton:
+    widget = button(text, lambda: None, role, icon)
     menu = QMenu(widget)
     for name, action in actions.items():
         menu.addAction(name).triggered.connect(lambda _=False, action=action: action())
@@ -168,6 +207,12 @@ def progress_bar(name: str) -> QProgressBar:
     bar.setAccessibleName(name)
     bar.setTextVisible(False)
     return bar
+
+
+def logo(side: int) -> QWidget:
+    widget = QSvgWidget(str(theme.ASSETS / "icon.svg"))
+    widget.setFixedSize(side, side)
+    return widget
 
 
 class Glyph(QWidget):

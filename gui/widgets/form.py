@@ -27,6 +27,9 @@ class Form(QDialog):
         self.busy = False
         self._progress = progress_bar("Working")
         self._progress.setRange(0, 0)
+        policy = self._progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._progress.setSizePolicy(policy)
         self._progress.hide()
         heading = paragraph(title, "heading")
         heading.setFixedWidth(width - 48)
@@ -35,6 +38,10 @@ class Form(QDialog):
 
     def add(self, *items: Item) -> None:
         self._body.addLayout(column(*items))
+
+    def add_aside(self, control: QWidget) -> None:
+        """At the left of the buttons."""
+        self._buttons.insertWidget(0, control)
 
     def add_field(self, name: str, text: str = "", *, secret: bool = False) -> Field:
         field = Field(name, secret=secret)
@@ -51,7 +58,7 @@ class Form(QDialog):
 
     def present(self) -> None:
         """Open the dialog. Only now does it get its layout, so that Tab follows that."""
-        layout = column(self._body, self.error, self._progress, self._buttons, gap=16, margin=24)
+        layout = column(self._body, self.error, self._progress, self._buttons, gap=10, margin=24)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.show()
@@ -79,9 +86,9 @@ class Form(QDialog):
         run(work, succeeded, failed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Grow about the middle, and not off the foot of the screen."""
+        """Grow upward, so that a message moves no button."""
         if event.oldSize().isValid():
-            self.move(self.x(), max(self.y() - (event.size().height() - event.oldSize().height()) // 2, 0))
+            self.move(self.x(), max(self.y() - event.size().height() + event.oldSize().height(), 0))
 
     def reject(self) -> None:
         if not self.busy:

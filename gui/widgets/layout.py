@@ -3,8 +3,17 @@
 from itertools import pairwise
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gui.widgets.controls import label
 
@@ -47,9 +56,15 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
-def captioned(widget: QWidget) -> QVBoxLayout:
+def captioned(widget: QWidget, *next_to_it: QWidget) -> QVBoxLayout:
     """A control under its accessible name."""
-    return column(label(widget.accessibleName(), "caption"), widget, gap=4)
+    return column(label(widget.accessibleName(), "caption"), row((widget, 1), *next_to_it), gap=4)
+
+
+def beside(main: Part, panel: QWidget, least: int = PANEL_WIDTH) -> QHBoxLayout:
+    """The panel takes a third of a wide window, and never less than `least`."""
+    panel.setMinimumWidth(least)
+    return row((main, 2), (panel, 1), gap=14)
 
 
 def card(*items: Item, gap: int = 12, width: int | None = None) -> QFrame:
@@ -61,9 +76,12 @@ def card(*items: Item, gap: int = 12, width: int | None = None) -> QFrame:
     return frame
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    content = boxed(layout)
+def scrolling(part: Part, *, fixed_width: bool = False) -> QScrollArea:
+    content = boxed(part) if isinstance(part, QLayout) else part
     area = QScrollArea()
+    if fixed_width:
+        area.setFixedWidth(content.sizeHint().width())
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -71,6 +89,24 @@ def scrolling(layout: QLayout) -> QScrollArea:
     for widget in content, area.viewport():
         widget.setAutoFillBackground(False)
     return area
+
+
+class Pages(QStackedWidget):
+    """In `area`, a page that cannot shrink enough scrolls, and the window keeps its size."""
+
+    def __init__(self, first: QWidget) -> None:
+        super().__init__()
+        self.addWidget(first)
+        self.area = scrolling(self)
+        self.currentChanged.connect(self.updateGeometry)
+
+    def minimumSizeHint(self) -> QSize:
+        page = self.currentWidget()
+        return page.minimumSizeHint() if page else QSize()
+
+    def heightForWidth(self, width: int) -> int:
+        """A scroll area would otherwise give wrapped text's page all the height that it prefers."""
+        return self.minimumSizeHint().height()
 
 
 def order_tabs(*controls: QWidget) -> None:

@@ -39,6 +39,11 @@ class Query(Generic[Record]):
     rows: Callable[..., Sequence[Record]]
     """Takes `offset` and `limit`."""
 
+    @classmethod
+    def of(cls, read_all: Callable[[], Sequence[Record]]) -> "Query[Record]":
+        """For a short list."""
+        return cls(lambda: len(read_all()), lambda offset, limit: read_all()[offset : offset + limit])
+
 
 class PagedModel(QAbstractTableModel, Generic[Record]):
     loaded = Signal()

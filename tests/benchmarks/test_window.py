@@ -60,7 +60,7 @@ def longest_stall(figure, name):
 def window_on(qtbot, store, **options):
     operator = Operator(qtbot, store, demo=True, **options)
     operator.window.resize(1366, 768)
-    idle(300, lambda: operator.station.ready.is_set() and operator.window.preparation.isHidden())
+    idle(300, lambda: operator.station.ready.is_set() and operator.window.status.preparation.isHidden())
     yield operator
     operator.leave()
 

@@ -4,10 +4,12 @@ import pytest
 from PySide6.QtCore import QSettings
 
 import engine
-from enrollment_db import Registry
+from enrollment_db import Registry, Role
+from enrollment_db.support import passphrases
 from gui import theme
+from gui.check import sounds
 from gui.widgets import files
-from tests.gui.driver import Camera, Operator
+from tests.gui.driver import PASSPHRASE, Camera, Operator
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +18,20 @@ def dressed(qapp, tmp_path_factory):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
     theme.dress(qapp)
     engine.warm_up()
+
+
+@pytest.fixture(autouse=True)
+def _quick_passphrases(monkeypatch):
+    monkeypatch.setattr(passphrases, "SCRYPT_COST", 16)
+    monkeypatch.setattr(passphrases, "ARGON2_KILOBYTES", 16)
+
+
+@pytest.fixture(autouse=True)
+def heard(monkeypatch):
+    """What would have reached the speaker."""
+    tunes = []
+    monkeypatch.setattr(sounds, "play", tunes.append)
+    return tunes
 
 
 @pytest.fixture
@@ -38,12 +54,22 @@ def enroll(registry, photograph):
 
 
 @pytest.fixture
+def accounts(registry):
+    """One for each role, named for it. Nobody is signed in."""
+    registry.operators.add("supervisor-1", Role.SUPERVISOR, PASSPHRASE)
+    registry.operators.sign_in("supervisor-1", PASSPHRASE)
+    for role in Role.GUARD, Role.ENROLLER, Role.AUDITOR:
+        registry.operators.add(f"{role}-1", role, PASSPHRASE)
+    registry.operators.sign_out()
+
+
+@pytest.fixture
 def start(qtbot, registry, dressed):
     """start(**options) opens the window, and returns its Operator."""
     with ExitStack() as stack:
 
-        def open_one(**options):
-            operator = Operator(qtbot, registry, **options)
+        def open_one(on=registry, **options):
+            operator = Operator(qtbot, on, **options)
             stack.callback(operator.leave)
             return operator
 

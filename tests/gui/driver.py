@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 from engine.capture.photograph import Photograph
 from engine.capture.sources.source import BackgroundSource, Frame, Kind, stamp_after
 from gui.app import open_window
+from gui.widgets.controls import Choice
 from gui.widgets.form import Form
 
+PASSPHRASE = "a long passphrase"
 PATIENCE_MS = 20_000
 """Room for a busy computer. A passing test never waits this long."""
 
@@ -58,7 +60,7 @@ class Operator:
 
     def choose(self, menu, item):
         actions = self._find(QAbstractButton, menu).menu().actions()
-        next(action for action in actions if action.text().startswith(item)).trigger()
+        next(each for each in actions if each.isVisible() and each.text().startswith(item)).trigger()
 
     def type(self, name, text, enter=False):
         field = self._find(QLineEdit, name)
@@ -77,6 +79,17 @@ class Operator:
         self.station.feed.open(str(source))
         self.wait(lambda: self.station.feed.source)
 
+    def sign_in_as(self, name, passphrase):
+        self.type("Account", name)
+        self.type("Passphrase", passphrase, enter=True)
+
+    def screens(self):
+        return [name for name, entry in self.window.sidebar.entries.items() if entry.isVisible()]
+
+    def type_twice(self, name, passphrase):
+        self.type(name, passphrase)
+        self.type("The same again", passphrase, enter=True)
+
     def sign_in(self, passphrase):
         self.type("Supervisor passphrase", passphrase, enter=True)
 
@@ -88,8 +101,15 @@ class Operator:
         model = self.screen.table.model()
         return [model.index(row, number).data() for row in range(model.rowCount())]
 
-    def select(self, subject):
-        self.go("Subjects")
+    def pick(self, name, value):
+        choice = next(
+            w for w in self.front.findChildren(Choice) if w.isVisible() and w.accessibleName() == name
+        )
+        choice.select(value)
+        choice.activated.emit(choice.currentIndex())
+
+    def select(self, subject, screen="Subjects"):
+        self.go(screen)
         self.wait(lambda: subject in self.column(0))
         self.screen.table.selectRow(self.column(0).index(subject))
 

@@ -43,12 +43,14 @@ def test_the_window_scores_a_file_as_the_commands_do(operator, registry, enroll,
     )
 
 
-def test_the_enrolled_photograph_itself_is_pointed_out(operator, enroll, photograph):
+def test_the_enrolled_photograph_itself_is_no_green_match(operator, enroll, photograph):
     enroll(1)
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1))
 
-    operator.read("a photograph used before")
+    assert operator.verdict() == "Used photograph"
+    assert operator.screen.verdict.property("tone") == "warn"
+    operator.wait(lambda: "Used photograph" in operator.screen.recent.places[0][0].text())
 
 
 def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, photograph):
@@ -97,7 +99,7 @@ def test_a_used_photograph_does_not_answer_the_next_badge(
     operator.type("Subject id", "synthetic-1", enter=True)
 
     assert operator.screen.stage.held is None
-    assert "Match" not in operator.words()
+    assert operator.screen.verdict.word.text() != "Match"
     assert checks(registry) == ["match"]
 
 
@@ -171,8 +173,8 @@ def test_why_marks_far_more_vessels_for_the_same_eye(operator, enroll, photograp
         operator.verdict()
         operator.press("Why?")
         operator.read("Enrolled capture")
-        operator.wait(lambda: all(view.picture for view in operator.front.views))
-        shares.append(operator.front.evidence.agreeing.mean())
+        operator.wait(lambda: all(view.picture for view in operator.front.pair.views))
+        shares.append(operator.front.pair.evidence.agreeing.mean())
         operator.press("Close")
 
     assert shares[1] > 2 * shares[0]

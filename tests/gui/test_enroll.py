@@ -1,6 +1,7 @@
 import shutil
 
 import cv2
+from PySide6.QtCore import Qt
 
 from engine.capture.photograph import Side
 from engine.tables import read_table
@@ -26,7 +27,8 @@ def test_nothing_is_stored_before_consent_and_save(operator, registry, photograp
     assert registry.subjects.count() == 0
 
     operator.press(AGREED)
-    operator.press("Save 2 captures")
+    operator.wait(operator.window.isActiveWindow)
+    operator.qtbot.keyClick(operator.window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     operator.read("Saved 2 captures of 007")
 
     subject = registry.subjects.get("007")

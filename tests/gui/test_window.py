@@ -16,32 +16,34 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from enrollment_db import StoreError
 from gui import theme
-from gui.window import SCREENS
-
-PASSPHRASE = "a long passphrase"
-
-
-def type_twice(operator, name, passphrase):
-    operator.type(name, passphrase)
-    operator.type("The same again", passphrase, enter=True)
+from gui.screens import SCREENS
+from gui.widgets.form import Form
+from tests.gui.driver import PASSPHRASE
 
 
-def test_the_first_start_sets_the_operator_supervisor_and_backups(start, registry, will_choose, tmp_path):
+def test_the_first_start_is_one_form_whose_actions_bear_the_name_typed(
+    start, registry, will_choose, tmp_path
+):
     registry.settings.update(operator="")
+    before = registry.audit.count()
     operator = start()
     operator.type("Your name, for the audit trail", "operator-2")
     will_choose(tmp_path / "backups")
-    operator.press("Choose the backup folder")
-    type_twice(operator, "Backup passphrase", "for the backups")
-    operator.press("Set the supervisor passphrase")
-    type_twice(operator, "New supervisor passphrase", PASSPHRASE)
+    operator.press("Choose…")
+    operator.type_twice("Supervisor passphrase", PASSPHRASE)
+    operator.read("need both a folder and a passphrase")
+    operator.type("Backup passphrase", "for the backups")
+    operator.type("The backup passphrase again", "for the backups", enter=True)
+    operator.read("Write down the recovery code")
+    assert sum(form.isVisible() for form in operator.window.findChildren(Form)) == 1
     operator.press("I have written it down")
-    operator.press("Start")
     operator.read("operator-2")
 
     assert not registry.supervisor.is_signed_in
     assert len(list((tmp_path / "backups").iterdir())) == 1
+    assert {entry.operator for entry in registry.audit.entries()[:-before]} == {"operator-2"}
 
 
 def test_compiling_shows_progress_and_a_photograph_waits_for_it(start, photograph, monkeypatch):
@@ -50,17 +52,64 @@ def test_compiling_shows_progress_and_a_photograph_waits_for_it(start, photograp
     operator = start(demo=True)
     operator.go("Inspect")
     operator.drop(photograph(1))
-    operator.wait(lambda: operator.window.preparation.findChild(QProgressBar).value() == 40)
+    operator.wait(lambda: operator.window.status.preparation.findChild(QProgressBar).value() == 40)
     assert "Preparing the engine" in operator.words()
     assert operator.screen.stage.held is None
 
     compiled.set()
 
-    operator.wait(lambda: operator.screen.stage.held and operator.window.preparation.isHidden())
+    operator.wait(lambda: operator.screen.stage.held and operator.window.status.preparation.isHidden())
 
 
-def test_the_operator_is_reminded_until_backups_are_set_up(start):
-    start().read("No daily backup")
+def test_the_operator_is_reminded_until_backups_are_set_up_and_can_stop_them(start, registry, tmp_path):
+    operator = start()
+    operator.read("No daily backup")
+    registry.backups.schedule(tmp_path / "backups", "for the backups")
+    operator.wait(lambda: "No daily backup" not in operator.words())
+    operator.go("Settings")
+    operator.press("Stop daily backups…")
+    operator.press("Stop them")
+    operator.read("Daily backups are off")
+
+    assert registry.settings.get().backup_folder == ""
+
+
+def test_the_key_is_rotated(operator, registry, tmp_path):
+    key = (tmp_path / "store.key").read_bytes()
+    operator.go("Settings")
+    operator.press("Rotate the key…")
+    operator.press("Rotate")
+    operator.read("Rotated the key")
+
+    assert (tmp_path / "store.key").read_bytes() != key
+    assert registry.audit.verify()
+
+
+def test_a_message_moves_no_button_and_goes_with_its_screen(operator, enroll, qtbot):
+    enroll(1)
+    operator.select("synthetic-1")
+    operator.wait(lambda: operator.screen.details.gallery.view.sheet)
+    more = operator.screen.details.more
+    place = more.mapToGlobal(more.rect().center())
+    operator.station.notify("A long message. " * 40, theme.Tone.BAD)
+    QApplication.processEvents()
+    assert more.mapToGlobal(more.rect().center()) == place
+
+    operator.go("History")
+    assert "A long message" not in operator.words()
+
+
+def test_a_failed_rebuild_is_tried_again(start, registry, monkeypatch):
+    def busy():
+        raise StoreError("The store is busy.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(registry.upkeep, "stale_captures", busy)
+        operator = start(demo=True)
+        operator.read("The store is busy")
+    operator.window.upkeep.retry.start(1)
+
+    operator.wait(lambda: "The store is busy" not in operator.words())
 
 
 def test_settings_are_saved_together_or_not_at_all(operator, registry):
@@ -87,7 +136,7 @@ def test_a_backup_is_made_and_restored(operator, registry, enroll, will_choose, 
     will_choose(*[tmp_path / "one.retinaid-backup"] * 2)
     operator.go("Settings")
     operator.press("Back up now…")
-    type_twice(operator, "Backup passphrase", "for the backups")
+    operator.type_twice("Backup passphrase", "for the backups")
     operator.read("Backed up")
     enroll(2)
     operator.press("Restore…")
@@ -109,7 +158,7 @@ def test_the_daily_backup_follows_a_change(start, registry, enroll, tmp_path):
     registry.backups.schedule(tmp_path / "backups", "for the backups")
     file = registry.backups.run_daily()
     operator = start()
-    operator.wait(operator.window.preparation.isHidden)
+    operator.wait(operator.window.status.preparation.isHidden)
     operator.window.upkeep.soon.setInterval(10)
     enroll(1)
 
@@ -123,14 +172,14 @@ def test_a_forgotten_passphrase_is_replaced_with_the_recovery_code(operator, reg
     operator.press("Save changes")
     operator.press("Forgot it?")
     operator.type("Recovery code", code)
-    type_twice(operator, "New supervisor passphrase", "another passphrase")
+    operator.type_twice("New supervisor passphrase", "another passphrase")
     operator.press("I have written it down")
     operator.press("Stay signed in for 5 minutes")
     operator.sign_in("another passphrase")
     operator.read("Saved the settings")
     assert registry.supervisor.is_signed_in
 
-    operator.press("Sign out supervisor")
+    operator.choose("Operator", "Sign out")
     assert not registry.supervisor.is_signed_in
 
 
@@ -147,8 +196,9 @@ def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, pho
     first.use(folder)
     first.press("Checkpoint mode")
     first.press("Set a passphrase and start…")
-    type_twice(first, "New supervisor passphrase", PASSPHRASE)
+    first.type_twice("New supervisor passphrase", PASSPHRASE)
     first.press("I have written it down")
+    first.sign_in(PASSPHRASE)
     first.wait(first.window.isFullScreen)
     first.window.hide()
     first.window.shut_down()
@@ -166,6 +216,7 @@ def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, pho
     operator.sign_in(PASSPHRASE)
     operator.wait(operator.window.sidebar.isVisible)
     assert not registry.settings.get().checkpoint_mode
+    assert operator.window.windowState() == Qt.WindowState.WindowMaximized
 
 
 def test_closing_during_a_live_attempt_ends_it(start, camera, enroll):
@@ -198,9 +249,9 @@ def test_each_screen_fits_a_small_display_and_works_by_keyboard(operator, qtbot,
     assert set(controls) <= reached
     assert all(w.accessibleName() or (isinstance(w, QAbstractButton) and w.text()) for w in controls)
     assert all(w.textFormat() == Qt.TextFormat.PlainText for w in operator.window.findChildren(QLabel))
-    needed = operator.window.minimumSizeHint()
-    assert needed.width() <= 1200
-    assert needed.height() <= 680
+    needed = operator.screen.minimumSizeHint()
+    assert needed.width() <= 1280 - operator.window.sidebar.width()
+    assert needed.height() <= 640 - operator.window.status.height()
 
 
 def test_the_theme_changes_at_once_and_is_remembered(operator):
@@ -227,6 +278,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(dark):
         (ink, paper) for ink in ("text", "muted", "link", *tones) for paper in ("page", "surface", "selected")
     ]
     pairs += [(ink, f"{tone}_fill") for tone in tones for ink in ("text", "muted", tone)]
+    pairs += [("on_color", f"{tone}_full") for tone in tones]
     for pair in pairs:
         darker, lighter = sorted(map(luminance, pair))
         assert lighter / darker >= 4.5, pair

@@ -1,0 +1,50 @@
+"""This station's last few checks, which is all of the trail that a guard sees."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from enrollment_db import AuditEntry, Permission
+from gui.history import words
+from gui.station import Station
+from gui.tasks import Latest
+from gui.widgets.controls import Line, label, set_tone
+from gui.widgets.layout import column, row
+
+SHOWN = 5
+
+
+class RecentChecks(QFrame):
+    """They stand side by side, the newest first, so that the strip's height never changes."""
+
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setAccessibleName("Recent checks")
+        self._station, self._loading = station, Latest(station.tasks)
+        self.places = [(Line("outcome"), Line("person")) for _ in range(SHOWN)]
+        cells = ((column(*place, gap=0), 1) for place in self.places)
+        layout = row(label("Recent\nchecks", "caption"), *cells, gap=16)
+        layout.setContentsMargins(14, 8, 14, 8)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        if not self._station.offers(Permission.SEE_RECENT_CHECKS):
+            self._loading.cancel()
+            self._show([], "Sign in to see them.")
+        elif not self._station.outage:
+            work = partial(self._station.registry.audit.recent_checks, SHOWN)
+            # The status bar says what is wrong with the store.
+            self._loading.follow(work, self._show, lambda _: None)
+
+    def _show(self, entries: Sequence[AuditEntry], when_empty: str = "None since yesterday.") -> None:
+        for outcome, person in self.places:
+            outcome.clear()
+            person.clear()
+        for (outcome, person), entry in zip(self.places, entries, strict=False):
+            outcome.setText(f"{entry.time.astimezone():%H:%M}  {words.outcome(entry)}")
+            set_tone(outcome, words.tone(entry))
+            person.setText(words.who(entry) or "Nobody named")
+        if not entries:
+            self.places[0][1].setText(when_empty)

@@ -1,0 +1,1 @@
+"""Checkpoint mode: the Check screen as a door shows it."""

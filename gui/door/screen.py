@@ -1,0 +1,55 @@
+"""A door's screen: the same checks as at a desk, laid out for the person who walks up."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from gui.access.signing_in import change_shift, sign_out
+from gui.check.screen import CheckScreen
+from gui.check.verdict import ASK_THE_GUARD, Card
+from gui.door.header import DoorHeader
+from gui.door.mode import leave_checkpoint
+from gui.door.verdict import DoorVerdict
+from gui.overlay.layers import PREVIEW_LAYERS
+from gui.screen import MARGIN
+from gui.theme import Tone
+from gui.widgets.controls import button
+from gui.widgets.layout import STRETCH, boxed, column, row
+
+
+class DoorScreen(CheckScreen):
+    verdict_card = DoorVerdict
+
+    def _lay_out(self) -> None:
+        station = self.station
+        self.setObjectName("door")
+        self.setAccessibleName("Checkpoint")
+        self.stage.allow_only_live()
+        self.stage.show_layers(PREVIEW_LAYERS)
+        self.header = DoorHeader(station)
+        self.shift = button("Change shift…", partial(change_shift, self, station))
+        self.sign_out = button("Sign out", partial(sign_out, station))
+        self.exit = button("Leave checkpoint mode", partial(leave_checkpoint, station), icon="lock")
+        self.stage.sitter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        side = boxed(column((self.stage.view, 1), self.stage.sitter, self._asking))
+        # The verdict's letters follow its size, so its size must not follow them.
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        body = row((self.verdict, 7), (side, 3), gap=14)
+        tools = self.admit, self.suspend, self.why, self.next, STRETCH, self.sound, self.shift
+        foot = row(*tools, self.sign_out, self.exit, gap=6)
+        self.setLayout(column(self.header, (body, 1), self.recent, foot, margin=MARGIN))
+
+    def _follow_state(self) -> None:
+        super()._follow_state()
+        state = self.station.state
+        self.subject.suggests = False
+        self.shift.setText("Sign in…" if state.has_accounts and not state.operator else "Change shift…")
+        self.sign_out.setVisible(state.operator is not None)
+
+    def _invitation(self) -> Card:
+        feed = self.station.feed
+        if self._is_store_empty:
+            return Card("No subjects", "enroll", Tone.MUTED, ASK_THE_GUARD, "Nobody is enrolled yet.")
+        if feed.problem or not feed.name:
+            return Card("No camera", "camera", Tone.WARN, ASK_THE_GUARD, feed.problem or "No source is set.")
+        return Card("Ready", instruction="Scan your badge." if self.verify.isChecked() else "Press Enter.")

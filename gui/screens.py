@@ -1,0 +1,42 @@
+"""The screens, and who is offered each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from enrollment_db import Permission
+from gui.access.screen import AccountsScreen
+from gui.check.screen import CheckScreen
+from gui.crosscheck.screen import CrosscheckScreen
+from gui.enroll.screen import EnrollScreen
+from gui.history.screen import HistoryScreen
+from gui.inspect.screen import InspectScreen
+from gui.screen import Screen
+from gui.settings.screen import SettingsScreen
+from gui.site.screen import SiteScreen
+from gui.station import Station
+from gui.subjects.screen import SubjectsScreen
+
+
+@dataclass(frozen=True)
+class Entry:
+    icon: str
+    build: Callable[[Station], Screen]
+    needs: Permission
+
+
+SCREENS = {
+    "Check": Entry("eye", CheckScreen, Permission.ADMIT),
+    "Enroll": Entry("enroll", EnrollScreen, Permission.ENROLL),
+    "Subjects": Entry("subjects", SubjectsScreen, Permission.LIST_SUBJECTS),
+    "Inspect": Entry("inspect", InspectScreen, Permission.LIST_SUBJECTS),
+    "Cross-check": Entry("archive", CrosscheckScreen, Permission.LIST_SUBJECTS),
+    "History": Entry("history", HistoryScreen, Permission.READ_TRAIL),
+    "Accounts": Entry("account", AccountsScreen, Permission.LIST_OPERATORS),
+    "Site": Entry("server", SiteScreen, Permission.LIST_STATIONS),
+    "Settings": Entry("settings", SettingsScreen, Permission.SET_UP_STATION),
+}
+
+
+def offered(station: Station) -> list[str]:
+    """A station that has been shut out can only join again."""
+    return [name for name, entry in SCREENS.items() if station.offers(entry.needs)] or ["Site"]

@@ -1,0 +1,1 @@
+"""The Site screen: making or joining a site, and its stations."""

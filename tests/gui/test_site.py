@@ -1,0 +1,72 @@
+from contextlib import closing
+
+import pytest
+
+from enrollment_db import AuditFilter, Registry, StationKind
+from tests.enrollment_db.postgres import PASSWORD, shared_server
+from tests.enrollment_db.relay import Relay
+from tests.gui.driver import PASSPHRASE
+
+
+@pytest.fixture
+def other(tmp_path):
+    """Another computer's empty store."""
+    with Registry.open(tmp_path / "door" / "store.db", key_file=tmp_path / "door.key") as opened:
+        yield opened
+
+
+def test_a_site_is_made_joined_and_left_in_the_window(other, start, registry, enroll, will_choose, tmp_path):
+    enroll(1)
+    desk = start(demo=True)
+    desk.go("Site")
+    desk.press("Make a site…")
+    desk.type("Database address", shared_server().empty_database("windows").replace(f":{PASSWORD}", ""))
+    desk.type("That user's password", PASSWORD, enter=True)
+    desk.press("Invite a station…")
+    desk.type("Station name", "north")
+    will_choose(*[tmp_path / "invitation"] * 2)
+    desk.type_twice("The invitation's passphrase", PASSPHRASE)
+    desk.wait(lambda: "Invited" in desk.column(2))
+
+    door = start(other, demo=True)
+    door.go("Site")
+    door.press("Join a site…")
+    door.type("The invitation's passphrase", PASSPHRASE, enter=True)
+    door.read("This station is a door")
+    assert not {"Enroll", "History"} & set(door.screens())
+    assert other.subjects.count() == 1
+
+    desk.select("north", "Site")
+    desk.press("Revoke…")
+    desk.press("Revoke")
+    door.wait(lambda: door.screens() == ["Site"] and door.screen.rejoin.isVisible())
+    door.read("shut out")
+
+
+@pytest.mark.parametrize("failure", ["down", "silent"])
+def test_without_the_server_a_door_says_why_admits_and_recovers(
+    other, start, registry, enroll, photograph, tmp_path, failure
+):
+    enroll(1)
+    server = shared_server()
+    registry.site.create(server.empty_database("windows"))
+    with closing(Relay(server.port)) as network:
+        url = server.url("windows", ports=[network.port])
+        registry.site.invite("north", tmp_path / "invitation", StationKind.DOOR, PASSPHRASE, url=url)
+        other.site.join(tmp_path / "invitation", PASSPHRASE)
+        door = start(other, demo=True)
+        door.read("Ready")
+        network.state = failure
+        door.wait(lambda: door.screen.verdict.word.text() == "No server")
+        door.read("is out of reach")
+        door.press("Admit manually…")
+        door.type("Reason", "Known to the guard", enter=True)
+        door.read("1 entry kept")
+
+        network.state = "up"
+        door.wait(lambda: "out of reach" not in door.words())
+        door.type("Subject id", "synthetic-1")
+        door.drop(photograph(1, 1))
+
+        assert door.verdict() == "Match"
+        assert registry.audit.count(AuditFilter(action="admit", station="north")) == 1
