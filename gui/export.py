@@ -77,7 +77,7 @@ def check_formats(formats: Sequence[str]) -> None:
 def write_trace(
     file: Path, source: Path | None, analysis: Analysis, photograph: Photograph | None, layers: Layer
 ) -> None:
-    """Write the format that the file's suffix names. Pictures need the `photograph` at its full size."""
+    """Write the format that the file's suffix names. Pictures need the traced frame at its full size."""
     name = file.suffix[1:].lower()
     check_formats([name])
     try:
@@ -89,9 +89,8 @@ def write_trace(
             from gui.overlay.pictures import PICTURE_ENCODERS, Words
 
             assert photograph is not None
-            shown = photograph.more[analysis.frame - 1] if analysis.frame and photograph.more else photograph
             words = Words(notice(source), warning_of(analysis))
-            file.write_bytes(PICTURE_ENCODERS[name](shown.pixels, Overlay(analysis), layers, words))
+            file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, words))
         else:
             from gui.overlay.records import RECORD_WRITERS, describe
 
@@ -134,7 +133,7 @@ def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, P
     files = [file_of(base, name) for name in formats]
     try:
         analysis = engine.extract_file(path)
-        photograph = read_photograph(path, full_size=True) if _has_pictures(formats) else None
+        photograph = _whole_frame(path, analysis.frame) if _has_pictures(formats) else None
         if not is_free(base, path, formats):
             raise ExportError(f"Another run has just written {files[0]}. Trace {path} again.")
         for file in files:
@@ -144,6 +143,11 @@ def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, P
     warning = warning_of(analysis)
     row = summary.traced_row(path, [file.relative_to(out) for file in files], analysis, warning)
     return Exported(path, row, files, warning)
+
+
+def _whole_frame(path: Path, frame: int) -> Photograph:
+    photograph = read_photograph(path, full_size=True)
+    return (photograph, *photograph.more)[frame]
 
 
 def _has_pictures(formats: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """The cross-check on the real sets: faults that are planted in them, and an archive of 10,000."""
 
-import itertools
 import os
 import sys
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 
 import engine
+from engine.batch import in_order
 from engine.crosscheck.findings import COLUMNS
 from engine.tables import read_table
 from tests.benchmarks.planting import Planter, grade
@@ -52,8 +52,10 @@ def test_planted_faults(real_data, tmp_path, figure):
 
 def test_ten_thousand_photographs(real_data, tmp_path, figure):
     """There are too few real ones, so each comes again, disguised, and has matches to follow up."""
-    files, random, archive = Planter(real_data, seed=0).files, np.random.default_rng(0), tmp_path / "archive"
-    for number, file in zip(range(LARGE), itertools.cycle(files)):
+    files, archive = Planter(real_data, seed=0).files, tmp_path / "archive"
+
+    def write(number):
+        file, random = files[number % len(files)], np.random.default_rng(number)
         (archive / file.subject).mkdir(parents=True, exist_ok=True)
         path = archive / file.subject / f"{number}_{file.named}.jpg"
         if number < len(files):
@@ -61,6 +63,7 @@ def test_ten_thousand_photographs(real_data, tmp_path, figure):
         else:
             cv2.imwrite(path, copies.shaded(copies.turned(cv2.imread(file.source), random), random))
 
+    list(in_order(write, range(LARGE)))
     engine.warm_up()
     start = worked()
     extraction = run_process(sys.executable, "-c", EXTRACT_ALL, archive, PYTHONPATH=ROOT)
