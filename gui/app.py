@@ -50,7 +50,8 @@ def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCame
     window = Window(station, demo=demo)
     window.show()
     if not demo and is_first_start(station):
-        FirstStart(window, station)
+        # Once the window has its size, so that the form opens in its middle.
+        QTimer.singleShot(200, window, lambda: FirstStart(window, station))
     # After the first paint: importing the engine would slow it down.
     QTimer.singleShot(50, window, window.upkeep.start)
     return window

@@ -15,6 +15,7 @@ from gui.settings.screen import SettingsScreen
 from gui.site.screen import SiteScreen
 from gui.station import Station
 from gui.subjects.screen import SubjectsScreen
+from gui.summary.screen import SummaryScreen
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ SCREENS = {
     "Inspect": Entry("inspect", InspectScreen, Permission.LIST_SUBJECTS),
     "Cross-check": Entry("archive", CrosscheckScreen, Permission.LIST_SUBJECTS),
     "History": Entry("history", HistoryScreen, Permission.READ_TRAIL),
+    "Summary": Entry("chart", SummaryScreen, Permission.READ_TRAIL),
     "Accounts": Entry("account", AccountsScreen, Permission.LIST_OPERATORS),
     "Site": Entry("server", SiteScreen, Permission.LIST_STATIONS),
     "Settings": Entry("settings", SettingsScreen, Permission.SET_UP_STATION),

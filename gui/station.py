@@ -133,6 +133,8 @@ class Station(QObject):
             state = replace(state, settings=self.settings)
         if state != self.state:
             self.state = state
+            if state.has_accounts:
+                self.supervision.stop_counting()
             self.state_changed.emit()
         is_new, self._revision = revision not in (None, self._revision), revision
         if is_new:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from engine.capture.photograph import Side
 
 SIDES = {Side.LEFT: "Left eye", Side.RIGHT: "Right eye", Side.UNKNOWN: "Side unknown"}
+GROUPS_HINT = "None, or names with commas"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

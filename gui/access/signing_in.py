@@ -20,7 +20,7 @@ CARD_WIDTH = 420
 
 
 def _sign_in(registry: Registry, name: str, passphrase: str) -> State:
-    registry.operators.sign_in(name, passphrase)
+    registry.operators.sign_in(name, passphrase, record=True)
     return State.read(registry)
 
 
@@ -58,7 +58,7 @@ class SignInPage(QWidget):
     def ask(self) -> None:
         state = self._station.state
         name = state.operator.name if state.operator else ""
-        locked = f"Locked. {name} can go on where they stopped, or someone else can sign in."
+        locked = "Locked. Sign in to go on where you stopped, or under another account."
         self._why.setText(locked if name else f"Sign in at {state.settings.station}.")
         self._forgot.setVisible(state.has_supervisor)
         self._problem.clear()

@@ -47,6 +47,10 @@ class Supervision(QObject):
         self._supervisor.sign_out()
         self.staying_changed.emit()
 
+    def stop_counting(self) -> None:
+        """Once there are named accounts, the supervisor is signed in like any of them."""
+        self._stay.stop()
+
     def run(self, work: Callable[[], Result], done: Callable[[Result], object], failed: Failed) -> None:
         """Run work in the background. If the Registry wants someone else's leave, ask, and run it again."""
 
@@ -114,7 +118,11 @@ class Supervision(QObject):
         self, why: str, work: Callable[[], Result], done: Callable[[Result], object], failed: Failed
     ) -> Form:
         """Whoever is signed in stays so. The trail names the one who approves."""
-        form = Form(self.window, "Approval needed", f"{why} Someone who may can approve it, this once.")
+        form = Form(
+            self.window,
+            "Approval needed",
+            f"{why} A colleague with the right to do so can approve it, this once.",
+        )
         name, passphrase = form.add_field("Account"), form.add_field("Passphrase", secret=True)
 
         def approve(name: str, passphrase: str) -> Callable[[], object]:

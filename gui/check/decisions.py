@@ -1,4 +1,4 @@
-"""What a guard decides without the camera: to let someone in, or to suspend them."""
+"""What a guard decides without the camera: to let someone in, to suspend them, or to end a lock."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,3 +37,11 @@ def ask_suspension(parent: QWidget, station: Station, subject: str) -> None:
         lambda: station.perform(form, partial(suspend, who.value), f"Suspended {who.value}."),
         "danger",
     )
+
+
+def ask_unlock(parent: QWidget, station: Station, subject: str) -> None:
+    """Without a subject, it is this station's Identify that is locked."""
+    registry, locked = station.registry, subject or "Identify"
+    work = partial(registry.subjects.unlock, subject) if subject else registry.checks.unlock_searches
+    form = Form(parent, f"Unlock {locked}?", "The failed attempts behind the lock are forgotten.")
+    form.ask("Unlock", partial(station.perform, form, work, f"Unlocked {locked}."))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from enrollment_db import AuditEntry, Permission
+from enrollment_db import AuditEntry, Decision, Permission
 from gui.history import words
 from gui.station import Station
 from gui.tasks import Latest
@@ -32,19 +32,21 @@ class RecentChecks(QFrame):
     def refresh(self) -> None:
         if not self._station.offers(Permission.SEE_RECENT_CHECKS):
             self._loading.cancel()
-            self._show([], "Sign in to see them.")
+            self._show([], "Sign in first")
         elif not self._station.outage:
             work = partial(self._station.registry.audit.recent_checks, SHOWN)
             # The status bar says what is wrong with the store.
             self._loading.follow(work, self._show, lambda _: None)
 
-    def _show(self, entries: Sequence[AuditEntry], when_empty: str = "None since yesterday.") -> None:
+    def _show(self, entries: Sequence[AuditEntry], when_empty: str = "None yet") -> None:
         for outcome, person in self.places:
             outcome.clear()
             person.clear()
         for (outcome, person), entry in zip(self.places, entries, strict=False):
             outcome.setText(f"{entry.time.astimezone():%H:%M}  {words.outcome(entry)}")
             set_tone(outcome, words.tone(entry))
-            person.setText(words.who(entry) or "Nobody named")
+            # Whoever claims an id must not learn its owner's name.
+            name = entry.name if entry.outcome in (Decision.MATCH, words.ADMISSION) else ""
+            person.setText(name or words.subject(entry) or "Nobody named")
         if not entries:
             self.places[0][1].setText(when_empty)

@@ -26,13 +26,29 @@ class Shown:
     given: float = field(default_factory=now)
 
 
-def check_photograph(registry: Registry, subject: str | None, shot: Shot) -> Shown:
+def check_photograph(registry: Registry, subject: str | None, shot: Shot, pin: str) -> Shown:
     if subject is None:
-        return Shown(registry.checks.identify(shot.analysis, source=shot.name), shot)
-    return Shown(registry.checks.verify(subject, shot.analysis, source=shot.name), shot)
+        return Shown(registry.checks.identify(shot.analysis, source=shot.name, pin=pin), shot)
+    return Shown(registry.checks.verify(subject, shot.analysis, source=shot.name, pin=pin), shot)
 
 
-def check_source(station: Station, subject: str | None, source: Source, stop: threading.Event) -> Shown:
+def check_arrival(station: Station, source: Source, shot: Shot, just_passed: str | None) -> Shown:
+    """Hands-free, a watched folder's new photograph starts its own attempt, so waiting leaves no entry."""
+    attempt = station.registry.checks.begin(None, source, just_passed=just_passed)
+    check = attempt.offer(shot.analysis, now()) or attempt.finish()
+    if shot.frame and station.settings.delete_consumed:
+        source.discard(shot.frame)
+    return Shown(check, shot)
+
+
+def check_source(
+    station: Station,
+    subject: str | None,
+    source: Source,
+    stop: threading.Event,
+    pin: str,
+    just_passed: str | None,
+) -> Shown:
     """One attempt, shown as it goes. Its probe is the frame that matched, or else the clearest."""
     last: tuple[Frame, Analysis] | None = None
     clearest = last
@@ -45,6 +61,8 @@ def check_source(station: Station, subject: str | None, source: Source, stop: th
             station.feed.report(frame, analysis)
 
     with station.feed.lent():
-        check = station.registry.checks.watch(subject, source, stop=stop, on_frame=show)
+        check = station.registry.checks.watch(
+            subject, source, pin=pin, just_passed=just_passed, stop=stop, on_frame=show
+        )
     probe = last if check and check.decision is Decision.MATCH else clearest
     return Shown(check, Shot.of_frame(*probe) if probe else None)

@@ -1,34 +1,36 @@
 """Check: who is claimed, the photograph, and the verdict."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup
 
-from enrollment_db import Admission, Check, Decision, Permission, SiteUnavailable
-from gui import theme
+from enrollment_db import Admission, Check, Decision, Permission, SiteUnavailable, Status
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
-from gui.check import sounds
-from gui.check.decisions import ask_admission, ask_suspension
+from gui.check import running, sounds
+from gui.check.asking import Asking
+from gui.check.decisions import ask_admission, ask_suspension, ask_unlock
+from gui.check.hands_free import HandsFree
 from gui.check.recent import RecentChecks
-from gui.check.running import Shown, check_photograph, check_source
-from gui.check.subject_field import SubjectField
-from gui.check.verdict import Card, VerdictCard
+from gui.check.running import Shown
+from gui.check.verdict import JUST_PASSED, Card, VerdictCard
 from gui.check.why import ask_why
 from gui.messages import Condition
 from gui.screen import Screen
 from gui.state import is_possible
 from gui.station import Station
 from gui.tasks import Latest, explain
-from gui.widgets.controls import button, icon_button
+from gui.widgets.controls import button
 from gui.widgets.form import Form
-from gui.widgets.layout import beside, boxed, card, column, row
+from gui.widgets.layout import beside, boxed, column, row
 
 VERDICT_MS = 15_000
 """How long a verdict stays if nobody clears it."""
+AFTER_LEAVING_MS = 3_000
+"""How long it stays once a hands-free camera is empty."""
 
 
 class CheckScreen(Screen):
@@ -42,56 +44,41 @@ class CheckScreen(Screen):
         """A chosen photograph that no verdict has used up."""
         self._attempt: threading.Event | None = None
         """Set it to stop the live attempt in hand."""
-        self._work = Latest(station.tasks)
-        self._opening = Latest(station.tasks)
-        self._count = Latest(station.tasks)
-        self._is_store_empty = self._was_away = False
-        self.expiry = QTimer(self, singleShot=True, interval=VERDICT_MS)
+        self._work, self._opening, self._count = (Latest(station.tasks) for _ in range(3))
+        self._is_store_empty = self._was_away = self._was_hands_free = False
+        self.expiry = QTimer(self, singleShot=True)
         self.stage = Stage(station, "to check it")
-        self._build()
+        self.hands_free = HandsFree(station.tasks, self)
+        self.asking, self.verdict, self.recent = Asking(station), self.verdict_card(), RecentChecks(station)
+        self.admit = button("Admit manually…", self._admit)
+        self.suspend = button("Suspend…", lambda: ask_suspension(self, station, self._person))
+        self.unlock = button("Unlock…", lambda: ask_unlock(self, station, self._person))
+        self.why = button("Why?", self._explain)
+        self.next = button("Clear", self.clear)
+        self.next.setToolTip("Esc")
+        self.sound, self._speaker = sounds.SoundSwitch(), sounds.Speaker(station)
         self._lay_out()
         self._connect()
         self._follow_state()
         self.clear()
 
-    def _build(self) -> None:
-        self.verify = button("Verify an id", self._switch_mode, "choice")
-        self.identify = button("Identify", self._switch_mode, "choice")
-        modes = QButtonGroup(self)
-        for mode, tip in (
-            (self.verify, "1:1: is this the person claimed?"),
-            (self.identify, "1:N: who is this?"),
-        ):
-            mode.setCheckable(True)
-            mode.setToolTip(tip)
-            modes.addButton(mode)
-        self.verify.setChecked(True)
-        self.subject = SubjectField(self.station.tasks, self.registry.subjects.search, "Type or scan an id")
-        self.subject.setProperty("role", "large")
-        self.start = button("Start check", self._start_or_stop, "primary")
-        self.start.setMinimumHeight(42)
-        self.verdict = self.verdict_card()
-        self.why = button("Why?", self._explain)
-        self.admit = button("Admit manually…", self._admit)
-        self.next = button("Clear", self.clear)
-        self.next.setToolTip("Esc")
-        self.suspend = button("Suspend…", lambda: ask_suspension(self, self.station, self._person))
-        self.sound = icon_button("Sounds", self._switch_sound, "sound", role="")
-        self.recent = RecentChecks(self.station)
-        self._asking = card(row((self.verify, 1), (self.identify, 1), gap=6), self.subject, self.start, gap=8)
-
     def _lay_out(self) -> None:
-        rows = ((self.admit, self.suspend), (self.why, self.next))
+        rows = (self.admit, self.suspend, self.unlock), (self.why, self.next)
         actions = column(*(row(*((action, 1) for action in each), gap=6) for each in rows), gap=6)
-        panel = boxed(column(self._asking, (self.verdict, 1), actions))
+        panel = boxed(column(self.asking, (self.verdict, 1), actions))
         body = beside(column((self.stage.view, 1), self.recent), panel)
         self.arrange("Check", body, self.stage.controls, self.sound)
 
     def _connect(self) -> None:
-        self.subject.returnPressed.connect(self._start)
-        self.subject.textEdited.connect(self._begin_again)
+        self.asking.entered.connect(self._start)
+        self.asking.pressed.connect(lambda: self._begin_again() if self._attempt else self._start())
+        self.asking.edited.connect(self._begin_again)
+        self.asking.switched.connect(self._switch_mode)
         self.stage.picked.connect(self._open)
         self.stage.arrived.connect(self._show_arrival)
+        self.stage.sighted.connect(lambda seen: self.hands_free.see(seen) if self._is_listening else None)
+        self.hands_free.stepped_up.connect(self._step_up)
+        self.hands_free.left.connect(self._step_away)
         self.expiry.timeout.connect(self._expire)
         self.station.feed.changed.connect(self._change_source)
         self.station.feed.problem_changed.connect(self._invite_if_idle)
@@ -104,12 +91,23 @@ class CheckScreen(Screen):
 
     @property
     def _is_match(self) -> bool:
-        return self.check is not None and self.check.decision is Decision.MATCH and not self.check.replay
+        return self.check is not None and self.check.decision is Decision.MATCH
 
     @property
     def _person(self) -> str:
         """The id that is claimed or was found."""
-        return self.subject.value if self.verify.isChecked() else (self.check and self.check.subject) or ""
+        return self.asking.claimed or (self.check and self.check.subject) or ""
+
+    @property
+    def _is_hands_free(self) -> bool:
+        """A PIN needs hands."""
+        settings, source = self.station.settings, self.station.feed.source
+        is_set = settings.hands_free and not settings.require_pin
+        return is_set and self.asking.claimed is None and source is not None and source.live
+
+    @property
+    def _is_listening(self) -> bool:
+        return self._is_hands_free and not (self.station.outage or self._is_store_empty)
 
     def enter(self) -> None:
         super().enter()
@@ -117,20 +115,18 @@ class CheckScreen(Screen):
 
     def leave(self) -> None:
         super().leave()
+        self.hands_free.reset()
         self.clear()
 
     def refresh(self) -> None:
         self.recent.refresh()
-        self._show_sound()
         # The status bar says what is wrong with the store.
         self._count.follow(self.registry.subjects.count, self._take_count, lambda _: None)
 
     def clear(self) -> None:
         """Get ready for the next person."""
-        self.subject.clear()
-        self._drop_photograph()
-        self._begin_again()
-        self._take_focus()
+        self.asking.clear()
+        self._change_source()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -140,7 +136,7 @@ class CheckScreen(Screen):
 
     def _take_focus(self) -> None:
         if self.stage.active:
-            (self.subject if self.verify.isChecked() else self.start).setFocus()
+            self.asking.take_focus()
 
     def _take_count(self, count: int) -> None:
         self._is_store_empty = not count
@@ -148,26 +144,21 @@ class CheckScreen(Screen):
 
     def _follow_state(self) -> None:
         station = self.station
-        self.subject.suggests = station.offers(Permission.LIST_SUBJECTS) and not station.outage
         self.why.setVisible(is_possible(Permission.SEE_PICTURES, station.site))
         self.suspend.setEnabled(not station.outage)
-        if self._was_away and not station.outage and self._shown and self._shown.is_error:
-            self._set_shown(None)
-        self._was_away = bool(station.outage)
+        if station.settings.hands_free and not self._was_hands_free:
+            self.asking.identify.click()
+        if self._was_away and not station.outage:
+            self.hands_free.reset()
+            if self._shown and self._shown.is_error:
+                self._set_shown(None)
+        self._was_away, self._was_hands_free = bool(station.outage), station.settings.hands_free
         self._invite_if_idle()
         if self.stage.active:
             self.recent.refresh()
 
-    def _switch_sound(self) -> None:
-        sounds.switch(not sounds.are_on())
-        self._show_sound()
-
-    def _show_sound(self) -> None:
-        self.sound.setIcon(theme.icon("sound" if sounds.are_on() else "silent"))
-        self.sound.setToolTip(f"Sounds are {'on' if sounds.are_on() else 'off'}")
-
     def _switch_mode(self) -> None:
-        self.subject.setVisible(self.verify.isChecked())
+        self.hands_free.reset()
         self._begin_again()
         self._take_focus()
 
@@ -188,31 +179,37 @@ class CheckScreen(Screen):
         if not self._unchecked:
             self.stage.release()
         self._set_shown(None)
-        self._invite()
+        self._invite_if_idle()
 
     def _invite_if_idle(self) -> None:
         if not (self._shown or self._work.busy):
-            self._invite()
-
-    def _invite(self) -> None:
-        outage = self.station.outage
-        self.verdict.show_card(Card.of_outage(outage) if outage else self._invitation())
+            outage = self.station.outage
+            self.verdict.show_card(Card.of_outage(outage) if outage else self._invitation())
 
     def _invitation(self) -> Card:
         if self._is_store_empty:
             return Card("No subjects", "enroll", detail="Enroll someone first, on the Enroll screen.")
+        if self._is_hands_free:
+            step = "Step away from the camera first." if self.hands_free.is_taken else "Look into the camera."
+            return Card("Ready", instruction=step)
         step = "press Enter" if self._unchecked or self.station.feed.name else "drop or open a photograph"
-        lead = "Type or scan an id, then" if self.verify.isChecked() else "To find out who it is,"
-        return Card("Ready", detail=f"{lead} {step}.")
+        lead = "To find out who it is," if self.asking.claimed is None else "Type or scan an id, then"
+        return Card(
+            "Ready", detail=f"{lead} {'type the PIN and ' * self.station.settings.require_pin}{step}."
+        )
 
     def _set_shown(self, shown: Shown | None) -> None:
         self._shown = shown
         self.why.setEnabled(bool(shown and shown.probe and self.check and self.check.capture_id))
-        self.admit.setEnabled(not self._is_match)
+        self.admit.setEnabled(not (self._is_match and self.check and not self.check.replay))
+        is_locked = self.check is not None and self.check.reason == Status.LOCKED
+        self.unlock.setVisible(is_locked)
+        self.suspend.setVisible(not is_locked)
         self.expiry.stop()
         if shown:
-            self.expiry.start()
-            self.subject.selectAll()
+            self.expiry.start(VERDICT_MS)
+            self.asking.subject.selectAll()
+            self._take_focus()
 
     def _expire(self) -> None:
         if any(form.isVisible() for form in self.findChildren(Form)):
@@ -221,8 +218,8 @@ class CheckScreen(Screen):
             self.clear()
 
     def _open(self, picks: list[Pick]) -> None:
-        if self.check and self.check.decision is Decision.MATCH:
-            self.subject.clear()
+        if self._is_match:
+            self.asking.clear()
         self._drop_photograph()
         self._begin_again()
         if len(picks) > 1:
@@ -235,92 +232,115 @@ class CheckScreen(Screen):
     def _take_photograph(self, shot: Shot) -> None:
         self._unchecked = shot
         self.stage.hold(shot)
-        self._invite()
+        self._invite_if_idle()
         self._take_focus()
-        if self.identify.isChecked() or self.subject.value:
+        if self.asking.claimed != "":
             self._start()
 
-    def _start_or_stop(self) -> None:
-        if self._attempt:
-            self._begin_again()
-        else:
-            self._start()
-
-    def _start(self) -> None:
+    def _start(self, just_passed: str | None = None) -> None:
         if self._attempt or self._work.busy:
             return
         self._begin_again()
-        subject = self.subject.value if self.verify.isChecked() else None
-        source = self.station.feed.source
-        self.station.messages.end(Condition.SITE_COMMAND)
+        subject, feed = self.asking.claimed, self.station.feed
         if subject == "":
             advice = "Enter or scan the subject's id, or choose Identify."
-            self.verdict.show_card(
-                Card("Who is it?", "subjects", instruction="Scan your badge.", detail=advice)
-            )
+            self._prompt(Card("Who is it?", "subjects", instruction="Scan your badge.", detail=advice))
             self._take_focus()
+        elif self.asking.lacks_pin:
+            self._prompt(Card("PIN", "lock", instruction="Type your PIN, then press Enter."))
+            self.asking.pin.setFocus()
         elif self._unchecked:
-            self.verdict.show_card(Card("Checking…"))
-            self._work.replace(
-                partial(check_photograph, self.registry, subject, self._unchecked),
-                self._show_check,
-                self._fail,
-            )
-        elif source:
+            work = partial(running.check_photograph, self.registry, subject, self._unchecked)
+            self._run(Card("Checking…"), partial(work, self.asking.take_pin()))
+        elif source := feed.source:
             self._attempt = threading.Event()
-            self.start.setText("Stop")
+            self.asking.start.setText("Stop")
             prompt = (
                 "Look into the camera and hold still." if source.continuous else "Take the photograph now."
             )
-            self.verdict.show_card(Card("Checking…", "camera", instruction=prompt))
-            work = self.station.with_engine(
-                partial(check_source, self.station, subject, source, self._attempt)
+            work = partial(running.check_source, self.station, subject, source, self._attempt)
+            self._run(
+                Card("Checking…", "camera", instruction=prompt),
+                partial(work, self.asking.take_pin(), just_passed),
             )
-            self._work.replace(work, self._show_check, self._fail)
-        elif self.station.feed.name:
-            self.verdict.show_card(Card.of_error(self.station.feed.problem or "The source is not ready yet."))
-        elif self.stage.takes_files:
+        elif feed.name or not self.stage.takes_files:
+            self.verdict.show_card(Card.of_error(feed.problem or "The source is not ready yet."))
+        else:
             self.stage.opener.click()
+
+    def _prompt(self, card: Card) -> None:
+        """It expires as a verdict does, so that one person's id does not wait for the next."""
+        self.verdict.show_card(card)
+        self.expiry.start(VERDICT_MS)
+
+    def _run(self, card: Card, work: Callable[[], Shown]) -> None:
+        self.station.messages.end(Condition.SITE_COMMAND)
+        self.verdict.show_card(card)
+        self._work.replace(self.station.with_engine(work), self._show_check, self._fail)
+
+    def _step_up(self) -> None:
+        if not self._attempt:
+            self._drop_photograph()
+            self._begin_again()
+            self._start(self.hands_free.just_passed)
+
+    def _step_away(self) -> None:
+        """An attempt that has compared nothing leaves no entry."""
+        if self._attempt:
+            self._attempt.set()
+        elif self._shown:
+            self.expiry.start(AFTER_LEAVING_MS)
+        self._invite_if_idle()
 
     def _end_attempt(self) -> None:
         if self._attempt:
             self._attempt.set()
         self._attempt = None
-        self.start.setText("Start check")
+        self.asking.start.setText("Start check")
 
     def _show_check(self, shown: Shown) -> None:
         self._end_attempt()
         self._unchecked = None
-        self._set_shown(shown)
-        if shown.check:
-            self.verdict.show_card(Card.of_check(shown.check))
-            is_copy = shown.check.replay and shown.check.decision is Decision.MATCH
-            sounds.sound(self.station, Decision.RETAKE if is_copy else shown.check.decision)
-            self.recent.refresh()
-        else:
+        if (check := shown.check) is None:
             self._begin_again()
+            return
+        self._set_shown(shown)
+        self.verdict.show_card(Card.of_check(check, hands_free=self._is_hands_free))
+        passed = self._is_match or check.reason == JUST_PASSED
+        probe = shown.probe.analysis if shown.probe else None
+        self.hands_free.note_verdict(probe, check.subject if passed else None)
+        if check.reason != JUST_PASSED:
+            self._speaker.sound(Decision.RETAKE if check.replay else check.decision)
+        self.recent.refresh()
         if shown.probe and self._is_match:
             # Beside a live picture, "Match" would seem to be about whoever sits down next.
             self.stage.hold(shown.probe)
 
     def _show_arrival(self, shot: Shot) -> None:
-        """A photograph that came outside an attempt never stands beside a verdict."""
-        shown = self._shown
+        """A photograph that came outside an attempt never stands beside another's verdict."""
+        shown, source = self._shown, self.station.feed.source
         if self._attempt or (shown and shown.probe and shown.probe.frame is shot.frame):
             self.stage.hold(shot)
-        elif shot.frame and not (shown and shot.frame.arrived < shown.given):
+        elif (
+            shot.frame and source and (self._is_listening or not (shown and shot.frame.arrived < shown.given))
+        ):
             self._drop_photograph()
             self._begin_again()
-            advice = "Start the check first, then take the photograph."
-            self.verdict.show_card(Card("Not checked", "info", instruction=advice))
             self.stage.hold(shot)
+            if self._is_listening:
+                work = partial(running.check_arrival, self.station, source, shot, self.hands_free.just_passed)
+                self._run(Card("Checking…"), work)
+            else:
+                advice = "Start the check first, then take the photograph."
+                self._prompt(Card("Not checked", "info", instruction=advice))
 
     def _fail(self, error: Exception) -> None:
         self._end_attempt()
         self._set_shown(Shown(is_error=True))
         is_outage = isinstance(error, SiteUnavailable)
         self.verdict.show_card((Card.of_outage if is_outage else Card.of_error)(explain(error)))
-        sounds.sound(self.station, Decision.ERROR)
+        self.hands_free.note_verdict(None, None)
+        self._speaker.sound(Decision.ERROR)
 
     def _explain(self) -> None:
         if self.check and self._shown and self._shown.probe:

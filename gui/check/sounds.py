@@ -2,19 +2,25 @@
 
 import threading
 import time
+from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
 
 from enrollment_db import Decision
 from gui import theme
 from gui.messages import Condition
 from gui.station import Station
+from gui.widgets.controls import Button
 
 RATE = 44_100
 LOUDNESS = 0.4
 FADE_SECONDS = 0.012
 """A note that began or ended at once would click."""
 BUFFER_MS = 40
+REST_SECONDS = 60
+"""Between two tries of a missing speaker, each of which fills the terminal with the driver's errors."""
 TUNES = {
     Decision.MATCH: ((784, 0.09), (1175, 0.2)),
     Decision.NO_MATCH: ((392, 0.16), (262, 0.32)),
@@ -24,7 +30,7 @@ TUNES = {
 }
 """Each note's hertz and seconds. 0 hertz is a rest."""
 
-_speaker = threading.Lock()
+_playing = threading.Lock()
 
 
 def are_on() -> bool:
@@ -33,6 +39,27 @@ def are_on() -> bool:
 
 def switch(on: bool) -> None:
     theme.preferences().setValue("sounds", on)
+
+
+class SoundSwitch(Button):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Sounds")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setIconSize(QSize(18, 18))
+        self.clicked.connect(self._switch)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _switch(self) -> None:
+        switch(not are_on())
+        self._show()
+
+    def _show(self) -> None:
+        self.setIcon(theme.icon("sound" if are_on() else "silent"))
+        self.setToolTip(f"Sounds are {'on' if are_on() else 'off'}")
+        self.setAccessibleDescription(self.toolTip())
 
 
 def samples(decision: Decision) -> bytes:
@@ -51,18 +78,22 @@ def play(tune: bytes) -> None:
     import miniaudio  # type: ignore[import-untyped]
 
     with (
-        _speaker,
+        _playing,
         miniaudio.PlaybackDevice(nchannels=1, sample_rate=RATE, buffersize_msec=BUFFER_MS) as device,
     ):
         device.start(miniaudio.stream_raw_pcm_memory(tune, 1, 2))
         time.sleep(len(tune) / 2 / RATE + 4 * BUFFER_MS / 1000)
 
 
-def sound(station: Station, decision: Decision) -> None:
-    def failed(error: Exception) -> None:
-        station.messages.hold(Condition.SOUND, "The verdict's sound could not be played. Check the speaker.")
+class Speaker:
+    def __init__(self, station: Station) -> None:
+        self._station, self._resting_until = station, 0.0
 
-    if are_on():
-        station.tasks.run(
-            lambda: play(samples(decision)), lambda _: station.messages.end(Condition.SOUND), failed
-        )
+    def sound(self, decision: Decision) -> None:
+        if are_on() and time.monotonic() >= self._resting_until:
+            ended = partial(self._station.messages.end, Condition.SOUND)
+            self._station.tasks.run(lambda: play(samples(decision)), lambda _: ended(), self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self._resting_until = time.monotonic() + REST_SECONDS
+        self._station.messages.hold(Condition.SOUND, "Verdicts make no sound, because no speaker was found.")

@@ -1,6 +1,6 @@
 """The large answer. Its word and its shape say what its color says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -9,6 +9,7 @@ from enrollment_db import AuditEntry, Check, Decision
 from gui.theme import Tone
 from gui.widgets.controls import Glyph, announce, paragraph, set_tone
 from gui.widgets.layout import STRETCH, column, row
+from gui.wording import phrase
 
 LONGEST_NAME = 60
 ASK_THE_GUARD = "Please see the guard."
@@ -20,6 +21,7 @@ LOOKS = {
     Decision.ERROR: ("Not checked", "warning", Tone.WARN, ASK_THE_GUARD),
 }
 USED_PHOTOGRAPH = "Used photograph"
+JUST_PASSED = "just_passed"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ class Card:
         return cls("No server", "server", Tone.WARN, ASK_THE_GUARD, detail)
 
     @classmethod
-    def of_check(cls, check: Check) -> "Card":
+    def of_check(cls, check: Check, *, hands_free: bool = False) -> "Card":
+        if check.reason == JUST_PASSED:
+            detail = f"{check.subject} was let in a moment ago, so the door is not opened again."
+            return cls("Already let in", "info", Tone.MUTED, "Please step away from the camera.", detail)
         if check.replay and check.decision is Decision.MATCH:
             detail = f"This is a copy of a photograph of {check.subject} that was used before. "
             detail += "It does not show that the person is here."
@@ -54,11 +59,14 @@ class Card:
             # A name in large letters would read as a welcome.
             who, note = "", f"Claimed id {check.subject}" if check.subject else ""
         who = who if len(who) <= LONGEST_NAME else f"{who[:LONGEST_NAME]}…"
-        return cls(*LOOKS[check.decision], check.message, who, note)
+        card = cls(*LOOKS[check.decision], check.message, who, note)
+        if hands_free and check.decision in (Decision.NO_MATCH, Decision.RETAKE):
+            card = replace(card, instruction="Step back, then try again.")
+        return replace(card, instruction=ASK_THE_GUARD) if check.until else card
 
     @classmethod
     def of_admission(cls, entry: AuditEntry, waiting: bool) -> "Card":
-        bar = f"{entry.subject} is {entry.reason.replace('_', ' ')}, and stays so. " if entry.reason else ""
+        bar = f"{entry.subject} is {phrase(entry.reason).lower()}, and stays so. " if entry.reason else ""
         kept = "Kept here until the server is back. " * waiting
         detail = f"{bar}{kept}Recorded as a manual admission, not as a match: {entry.detail}"
         return cls("Manual entry", "admit", Tone.WARN if bar else Tone.INFO, "Please go in.", detail)

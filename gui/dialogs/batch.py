@@ -1,4 +1,4 @@
-"""A long job on many files: progress, cancel, and the list of what was refused and why."""
+"""A long job on many files or subjects: progress, cancel, and the list of what was refused and why."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from gui.tasks import explain
 from gui.widgets import files
 from gui.widgets.controls import button, paragraph, progress_bar
 from gui.widgets.form import Form
-from gui.widgets.layout import boxed, column, row
+from gui.widgets.layout import STRETCH, boxed, column, row
 from gui.widgets.table import Column, PagedTable, Query
 
 REFRESH_MS = 100
@@ -25,10 +25,16 @@ REFRESH_MS = 100
 class Refusal:
     file: str
     reason: str
+    subject: str = ""
+
+    @property
+    def why(self) -> str:
+        """Without the folders, which a narrow column could not wrap."""
+        return self.reason.replace(self.file, Path(self.file).name) if self.file else self.reason
 
 
 Job = Callable[[threading.Event], Iterable[Refusal | None]]
-"""Yields None for each file that went well, and stops early once the event is set."""
+"""Yields None for each one that went well, and stops early once the event is set."""
 
 
 class Batch(Form):
@@ -36,7 +42,7 @@ class Batch(Form):
         self, parent: QWidget, station: Station, title: str, verb: str, total: int, job: Job
     ) -> None:
         """`verb` says what became of a file that went well."""
-        super().__init__(parent, title, width=760)
+        super().__init__(parent, title, width=860)
         self.refusals: list[Refusal] = []
         self.running = True
         self._station, self._verb, self._total, self._seen = station, verb, total, 0
@@ -45,14 +51,14 @@ class Batch(Form):
         self._bar = progress_bar(title)
         self._bar.setRange(0, total)
         columns = [
-            Column[Refusal]("File", lambda r: Path(r.file).name, 190),
-            Column[Refusal]("Why", lambda r: r.reason.removeprefix(f"{r.file} ")),
+            Column[Refusal]("Subject", lambda r: r.subject, 130),
+            Column[Refusal]("From", lambda r: Path(r.file).name, 210),
+            Column[Refusal]("Why", lambda r: r.why),
         ]
-        self.table = PagedTable(station.tasks, "Refused files", columns, id)
-        self.table.setFixedHeight(260)
-        self._detail = paragraph("Select a row to read all of it.", "muted")
-        self.table.selection_changed.connect(self._show_selected)
-        self._list = boxed(column(self.table, row((self._detail, 1), button("Save the list…", self._save))))
+        self.table = PagedTable(station.tasks, "Refused", columns, id)
+        self.table.setFixedHeight(280)
+        self.table.wrap_rows()
+        self._list = boxed(column(self.table, row(STRETCH, button("Save the list…", self._save))))
         self._list.hide()
         self.add(self._bar, self.summary, self._list)
         self._timer = QTimer(self, interval=REFRESH_MS)
@@ -93,16 +99,12 @@ class Batch(Form):
         self.fail(explain(error) if error else "")
         self.dismiss.setText("Close")
         self._list.setVisible(bool(self.refusals))
-        refusals = self.refusals
-        self.table.load(Query(refusals.__len__, lambda offset, limit: refusals[offset : offset + limit]), "")
+        self.table.setColumnHidden(0, not any(each.subject for each in self.refusals))
+        self.table.load(Query.of(self.refusals.copy), "")
         self._station.look_for_changes()
 
-    def _show_selected(self) -> None:
-        if refusal := self.table.selected:
-            self._detail.setText(refusal.reason)
-
     def _save(self) -> None:
-        if file := files.choose_destination(self, "Save the list of refused files", "refused.csv"):
-            rows = [(refusal.file, refusal.reason) for refusal in self.refusals]
-            work = partial(write_table, file, ("file", "reason"), rows)
+        if file := files.choose_destination(self, "Save the list of refusals", "refused.csv"):
+            rows = [(refusal.file, refusal.subject, refusal.reason) for refusal in self.refusals]
+            work = partial(write_table, file, ("file", "subject", "reason"), rows)
             self._station.tasks.run(work, lambda _: self._station.notify(f"Saved {file}."))

@@ -17,7 +17,7 @@ class DoorHeader(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self._station = station
-        self.door, self.clock = Line("door"), label(role="door")
+        self.door, self.clock = Line("sign"), label(role="sign")
         self.camera, self.operator = SignalLight("camera"), SignalLight("account")
         self.setLayout(
             row((self.door, 1), self.camera, ServerLight(station), self.operator, self.clock, gap=24)

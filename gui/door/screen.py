@@ -31,18 +31,17 @@ class DoorScreen(CheckScreen):
         self.sign_out = button("Sign out", partial(sign_out, station))
         self.exit = button("Leave checkpoint mode", partial(leave_checkpoint, station), icon="lock")
         self.stage.sitter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        side = boxed(column((self.stage.view, 1), self.stage.sitter, self._asking))
+        side = boxed(column((self.stage.view, 1), self.stage.sitter, self.asking))
         # The verdict's letters follow its size, so its size must not follow them.
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         body = row((self.verdict, 7), (side, 3), gap=14)
-        tools = self.admit, self.suspend, self.why, self.next, STRETCH, self.sound, self.shift
+        tools = self.admit, self.suspend, self.unlock, self.why, self.next, STRETCH, self.sound, self.shift
         foot = row(*tools, self.sign_out, self.exit, gap=6)
         self.setLayout(column(self.header, (body, 1), self.recent, foot, margin=MARGIN))
 
     def _follow_state(self) -> None:
         super()._follow_state()
         state = self.station.state
-        self.subject.suggests = False
         self.shift.setText("Sign in…" if state.has_accounts and not state.operator else "Change shift…")
         self.sign_out.setVisible(state.operator is not None)
 
@@ -52,4 +51,7 @@ class DoorScreen(CheckScreen):
             return Card("No subjects", "enroll", Tone.MUTED, ASK_THE_GUARD, "Nobody is enrolled yet.")
         if feed.problem or not feed.name:
             return Card("No camera", "camera", Tone.WARN, ASK_THE_GUARD, feed.problem or "No source is set.")
-        return Card("Ready", instruction="Scan your badge." if self.verify.isChecked() else "Press Enter.")
+        if self._is_hands_free:
+            return super()._invitation()
+        first = "Type your PIN, then press Enter." if self.station.settings.require_pin else "Press Enter."
+        return Card("Ready", instruction=first if self.asking.claimed is None else "Scan your badge.")

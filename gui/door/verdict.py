@@ -1,16 +1,19 @@
 """The verdict, to be read from two meters."""
 
-from PySide6.QtGui import QResizeEvent
+from dataclasses import replace
+
+from PySide6.QtGui import QFont, QFontMetricsF, QResizeEvent
+from PySide6.QtWidgets import QLabel
 
 from gui.check.verdict import Card, VerdictCard
 from gui.theme import Tone
 
-SHARES = {"verdict": 0.19, "who": 0.1, "instruction": 0.075, "detail": 0.034, "small": 0.034}
+SHARES = {"verdict": 0.19, "who": 0.1, "instruction": 0.075, "detail": 0.032, "small": 0.032}
 """Each line's letter size, as a share of the card's height."""
 GLYPH_SHARE = 0.2
-WIDEST = 1.45
-"""The card's width that the longest verdict needs, in heights."""
-LONG_NAME = 24
+LINE_SHARE = 0.9
+"""Of the card's width."""
+SMALLEST = 12
 
 
 class DoorVerdict(VerdictCard):
@@ -19,6 +22,8 @@ class DoorVerdict(VerdictCard):
         self.setProperty("role", "door")
 
     def show_card(self, card: Card) -> None:
+        """A match needs no explaining."""
+        card = replace(card, detail="") if card.tone is Tone.GOOD else card
         self._show(card, card.instruction, Tone.MUTED if card.tone is Tone.MUTED else Tone.ON_COLOR)
         self._fit()
 
@@ -26,13 +31,20 @@ class DoorVerdict(VerdictCard):
         self._fit()
 
     def _fit(self) -> None:
-        height = min(self.height(), self.width() / WIDEST)
-        shares = SHARES | ({"who": SHARES["who"] / 1.6} if len(self.who.text()) > LONG_NAME else {})
+        sizes = {role: share * self.height() for role, share in SHARES.items()}
+        for line in self.word, self.who, self.instruction:
+            role = line.property("role")
+            # Below half its size, a line wraps instead.
+            sizes[role] = max(min(sizes[role], self._size_that_fills(line)), sizes[role] / 2)
         ink = "" if self.property("tone") == Tone.MUTED else "color: white;"
-        self.setStyleSheet(
-            "".join(
-                f'QLabel[role="{role}"] {{ font-size: {max(round(share * height), 12)}px; {ink} }}'
-                for role, share in shares.items()
-            )
+        rules = (
+            f'[role="{role}"] {{ font-size: {max(int(size), SMALLEST)}px; {ink} }}'
+            for role, size in sizes.items()
         )
-        self.glyph.setFixedSize(*[round(GLYPH_SHARE * height)] * 2)
+        self.setStyleSheet("".join(f"QLabel{rule}" for rule in rules))
+        self.glyph.setFixedSize(*[round(GLYPH_SHARE * self.height())] * 2)
+
+    def _size_that_fills(self, line: QLabel) -> float:
+        font = QFont(self.font().family(), -1, QFont.Weight.DemiBold)
+        font.setPixelSize(100)
+        return 100 * LINE_SHARE * self.width() / max(QFontMetricsF(font).horizontalAdvance(line.text()), 1)

@@ -8,14 +8,16 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from enrollment_db import ImportRow, read_import_csv, read_import_folders
+from enrollment_db.support import text
 from gui.dialogs.batch import Batch, Refusal
 from gui.enroll.consent import ConsentBox
 from gui.station import Station
 from gui.theme import Tone
 from gui.widgets import files
-from gui.widgets.controls import paragraph
+from gui.widgets.controls import Field, paragraph
 from gui.widgets.form import Form
-from gui.wording import counted
+from gui.widgets.layout import captioned
+from gui.wording import GROUPS_HINT, counted
 
 
 def import_csv(parent: QWidget, station: Station) -> None:
@@ -39,20 +41,21 @@ def _confirm(parent: QWidget, station: Station, path: Path, rows: list[ImportRow
     size = f"{counted(len(rows), 'photograph')} of {counted(len({row.subject for row in rows}), 'subject')}"
     form = Form(parent, "Import", f"{path.name} has {size}. Running an import again adds no duplicates.")
     consent = ConsentBox(station.settings.consent_text, "Every one of them has agreed")
-    both_eyes = QCheckBox("A subject's photographs may show both eyes")
-    caution = "Leave this off unless the ids are sure: a mistyped id would add a stranger's eye to a subject."
-    form.add(consent, both_eyes, paragraph(caution, "small"))
+    groups = Field("Groups for all of them, besides those in the file", GROUPS_HINT)
+    other_eyes = QCheckBox("Add other eyes to subjects who are already enrolled")
+    caution = "A new subject's two eyes enroll without this. With it, a mistyped id adds a stranger's eye."
+    form.add(captioned(groups), consent, other_eyes, paragraph(caution, "small"))
 
-    def job(text: str, new_eye: bool, cancel: threading.Event) -> Iterator[Refusal | None]:
+    def job(wording: str, groups: str, new_eye: bool, cancel: threading.Event) -> Iterator[Refusal | None]:
         for result in station.registry.enrollment.import_rows(
-            rows, consent=text, new_eye=new_eye, cancel=cancel
+            rows, consent=wording, groups=text.groups(groups), new_eye=new_eye, cancel=cancel
         ):
-            yield None if result.enrolled else Refusal(result.source, result.message)
+            yield None if result.enrolled else Refusal(result.source, result.message, result.subject)
 
     def submit() -> None:
         if consent.given.isChecked():
             form.accept()
-            work = partial(job, consent.text, both_eyes.isChecked())
+            work = partial(job, consent.text, groups.value, other_eyes.isChecked())
             Batch(parent, station, f"Importing {size}", "enrolled", len(rows), work)
         else:
             form.fail("Confirm their consent first.")

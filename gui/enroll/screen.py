@@ -45,6 +45,10 @@ class EnrollScreen(Screen):
     def _build(self) -> None:
         station = self.station
         self.subject, self.name = Field("Subject id", "Badge number"), Field("Name", "Optional")
+        self.groups, self.pin = (
+            Field("Groups", "Optional"),
+            Field("PIN", "Optional", secret=True),
+        )
         self.known, self.problem = message(), message()
         self.consent = ConsentBox(self._wording, "The subject has agreed to this")
         self.new_eye = QCheckBox("This is the subject's other eye")
@@ -63,7 +67,8 @@ class EnrollScreen(Screen):
         )
         heading = row(label("Captures", "caption"), STRETCH, self.live, self.capture)
         self._panel = card(
-            row((captioned(self.subject), 2), (captioned(self.name), 3), gap=8),
+            row((captioned(self.subject), 1), (captioned(self.name), 1), gap=8),
+            row((captioned(self.groups), 1), (captioned(self.pin), 1), gap=8),
             self.consent,
             heading,
             (self.captures, 1),
@@ -142,7 +147,8 @@ class EnrollScreen(Screen):
         for capture, review in zip(cards, reviews, strict=True):
             capture.show_review(review)
         self._existing = existing
-        self.name.setEnabled(existing is None)
+        for field in self.name, self.groups, self.pin:
+            field.setEnabled(existing is None)
         held = existing and f"{existing.name or existing.id}, who has {counted(existing.captures, 'capture')}"
         say(self.known, f"This id is enrolled. Saving adds to {held}." if held else "", Tone.INFO)
         self.new_eye.setVisible(
@@ -244,6 +250,8 @@ class EnrollScreen(Screen):
             new_eye=self.new_eye.isChecked(),
             sides=[capture.chosen_side for capture in cards],
             all_or_nothing=True,
+            groups=[self.groups.value] if self.groups.value and not self._existing else [],
+            pin=None if self._existing else self.pin.value or None,
         )
         self._panel.setEnabled(False)
         self.station.supervision.run(work, partial(self._saved, cards), self._fail)
@@ -270,7 +278,7 @@ class EnrollScreen(Screen):
         self._sitting += 1
         self.best_frames.cancel()
         self.captures.remove(self.captures.cards)
-        for field in self.subject, self.name:
+        for field in self.subject, self.name, self.groups, self.pin:
             field.clear()
         self.consent.given.setChecked(False)
         self._change_subject()

@@ -1,42 +1,32 @@
-"""The one-page PDF record of a check. It holds no image: probes are never kept."""
+"""The one-page PDF record of an entry. It holds no image: probes are never kept."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
 
 import engine
 from enrollment_db import AuditEntry, Registry
-from gui.history import words
+from gui.history import paper, words
 
-CHECKS = {"verify": "Verification (1:1)", "identify": "Identification (1:N)", "admit": "Manual admission"}
 LABEL_WIDTH = 130
 LONGEST_VALUE = 700
 """Characters. More could run off the page."""
-INK, MUTED, RULE = QColor("#16202a"), QColor("#53606e"), QColor("#dde2e8")
+INK, MUTED, RULE = map(paper.ink, ("text", "muted", "border"))
 
 
 def write_record(registry: Registry, entry: AuditEntry, file: Path) -> None:
     registry.audit.record_export(f"record of entry {entry.number}", entry.subject)
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setTitle("Record of a check")
-    writer.setCreator("RetinaID")
-    writer.setResolution(72)
-    writer.setPageSize(QPageSize.PageSizeId.A4)
-    writer.setPageMargins(QMarginsF(20, 20, 20, 20), QPageLayout.Unit.Millimeter)
-    with QPainter(writer) as painter:
-        _paint(painter, writer.width(), entry)
-    file.write_bytes(bytes(buffer.data().data()))
+    paper.write_pdf(file, "Record of an entry", lambda painter, page: _paint(painter, page.width(), entry))
 
 
 def _lines(entry: AuditEntry) -> dict[str, str]:
     lines = {
-        "Kind": CHECKS[entry.action],
+        "Action": words.action(entry),
         "Time": entry.time.astimezone().isoformat(" ", "seconds"),
         "Subject": words.subject(entry) or "Nobody named",
+        "Name": entry.name,
         "Score": "" if entry.score is None else f"{entry.score:.1f}",
         "Certainty": engine.describe_fmr(entry.fmr)
         if entry.fmr is not None and entry.outcome == "match"
@@ -45,6 +35,7 @@ def _lines(entry: AuditEntry) -> dict[str, str]:
         "Operator": entry.operator,
         "Station": entry.station,
         "Audit entry": str(entry.number),
+        "Receipt": entry.receipt,
         "Printed": datetime.now(UTC).astimezone().isoformat(" ", "seconds"),
     }
     return {name: value[:LONGEST_VALUE] for name, value in lines.items() if value}
@@ -60,7 +51,7 @@ def _paint(painter: QPainter, width: float, entry: AuditEntry) -> None:
         painter.drawText(QRectF(left, top, width - left, place.height()), Qt.TextFlag.TextWordWrap, text)
         return top + place.height()
 
-    top = write("RetinaID · Record of a check", 0, 0, 12, MUTED, bold=True) + 14
+    top = write("RetinaID · Record of an entry", 0, 0, 12, MUTED, bold=True) + 14
     top = write(words.outcome(entry), 0, top, 30, INK, bold=True) + 20
     for name, value in _lines(entry).items():
         painter.fillRect(QRectF(0, top, width, 0.7), RULE)

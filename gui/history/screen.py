@@ -1,103 +1,146 @@
 """History: the audit trail, filtered, exported and verified."""
 
+import re
 from functools import partial
 from operator import attrgetter
 
-from enrollment_db import AuditEntry, AuditFilter, Decision
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from enrollment_db import AuditEntry, AuditFilter
 from gui.history import words
-from gui.history.record import CHECKS, write_record
+from gui.history.period import ANY_TIME, Period
+from gui.history.record import write_record
 from gui.screen import Screen
 from gui.station import Station
-from gui.theme import Tone
+from gui.tasks import Latest
 from gui.widgets import files
-from gui.widgets.controls import Choice, Field, button, label
-from gui.widgets.dates import OptionalDate
+from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, PagedTable, Query
-from gui.wording import counted, moment, phrase
+from gui.wording import counted, moment
 
-OUTCOME_TONES = {
-    Decision.MATCH: Tone.GOOD,
-    Decision.NO_MATCH: Tone.BAD,
-    Decision.RETAKE: Tone.WARN,
-    Decision.DENIED: Tone.BAD,
-    Decision.ERROR: Tone.WARN,
-    "manual_admission": Tone.INFO,
-    "refused": Tone.WARN,
-    "done": Tone.MUTED,
-}
+LET_IN = "let_in"
+RECEIPT = re.compile(r"[0-9a-f]{20}")
+NOTHING_YET = "Nothing has happened yet. Every enrollment, check and change will be listed here."
+NONE_FITS = "No entry fits. Widen the filters."
+IF_ERASED = (
+    " The trail no longer knows an erased subject's id or name: type the erasure's receipt, "
+    "or choose the action Erasure and the day."
+)
 COLUMNS = [
-    Column[AuditEntry]("Time", lambda entry: moment(entry.time), 175),
-    Column[AuditEntry]("Action", lambda entry: phrase(entry.action), 135),
-    Column[AuditEntry]("Subject", words.subject, 150),
-    Column[AuditEntry](
-        "Outcome", lambda e: phrase(e.outcome), 150, lambda e: OUTCOME_TONES.get(e.outcome, Tone.PLAIN)
-    ),
-    Column[AuditEntry]("Score", lambda entry: "" if entry.score is None else f"{entry.score:.1f}", 70),
-    Column[AuditEntry](
-        "Detail", lambda entry: " · ".join(filter(None, [phrase(entry.reason), entry.detail]))
-    ),
-    Column[AuditEntry]("Operator", attrgetter("operator"), 130),
+    Column[AuditEntry]("Time", lambda entry: moment(entry.time), 166),
+    Column[AuditEntry]("Subject", words.subject, share=3),
+    Column[AuditEntry]("Name", attrgetter("name"), share=6),
+    Column[AuditEntry]("Action", words.action, 142),
+    Column[AuditEntry]("Outcome", words.outcome, 112, words.tone),
+    Column[AuditEntry]("Station", attrgetter("station"), share=4),
+    Column[AuditEntry]("Operator", attrgetter("operator"), share=4),
+    Column[AuditEntry]("Detail", words.detail, share=8),
 ]
+
+
+def _filter_choice(name: str, options: dict[str, str]) -> Choice:
+    choice = Choice(
+        name, [(f"Any {name.lower()}", None), *((text, value) for value, text in options.items())]
+    )
+    choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    choice.setMinimumContentsLength(8)
+    choice.setMaxVisibleItems(16)
+    return choice
 
 
 class HistoryScreen(Screen):
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.subject = Field("Subject id", "Subject id")
-        self.subject.setClearButtonEnabled(True)
-        self.outcome = Choice(
-            "Outcome", [("Any outcome", None), *((phrase(name), str(name)) for name in OUTCOME_TONES)]
+        self.search = Field("Search", "Name, id, group or receipt")
+        self.search.setClearButtonEnabled(True)
+        self.period = Period(ANY_TIME)
+        outcomes = {LET_IN: "Let in: matched or admitted"} | {k: v[0] for k, v in words.OUTCOMES.items()}
+        self.outcome, self.action = (
+            _filter_choice("Outcome", outcomes),
+            _filter_choice("Action", words.ACTIONS),
         )
-        self.since, self.until = OptionalDate("First day", "From"), OptionalDate("Last day", "To")
+        self.place, self.operator = _filter_choice("Station", {}), _filter_choice("Operator", {})
+        self._choices = self.outcome, self.action, self.place, self.operator
+        self._naming = Latest(station.tasks)
         self.table = PagedTable(station.tasks, "Audit trail", COLUMNS, attrgetter("number"))
-        self.total = label(role="muted")
+        self.total, self.entry = label(role="muted"), paragraph(role="status")
+        self.entry.setFixedHeight(52)
+        self.entry.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verify = button("Verify the trail", self._verify)
         self.record = button("Record as PDF…", self._write_record)
-        self.record.setToolTip("One page about the selected check")
+        self.record.setToolTip("One page about the selected entry")
         self.export = button("Export CSV…", self._export, icon="export")
-        filters = row((self.subject, 1), self.outcome, self.since, self.until)
-        self.arrange(
-            "History", column(filters, (self.table, 1)), self.total, self.verify, self.record, self.export
+        first = row((self.search, 1), self.period, gap=6)
+        second = row(
+            *((each, 1) for each in self._choices), button("Clear filters", self._clear, "link"), gap=6
         )
-        for changed in (
-            self.subject.textChanged,
-            self.outcome.currentIndexChanged,
-            self.since.changed,
-            self.until.changed,
-        ):
+        body = column(first, second, (self.table, 1), row((self.entry, 1), self.record), gap=6)
+        self.arrange("History", body, self.total, self.verify, self.export)
+        for changed in self.search.textChanged, self.period.changed, *(c.activated for c in self._choices):
             changed.connect(self._load)
         self.table.selection_changed.connect(self._show_selected)
         self.table.records.loaded.connect(self._show_total)
-        self._load()
+        QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
         self._show_selected()
 
     def enter(self) -> None:
-        super().enter()
-        self.subject.setFocus()
+        self.period.show_period(self.period.choice.value)
+        self._load()
+        audit = self.registry.audit
+        self._naming.replace(lambda: (audit.stations(), audit.operators()), self._offer_names)
+        self.search.setFocus()
 
     def refresh(self) -> None:
         self.table.records.reload()
 
     def turn_to(self, subject: str) -> None:
-        self.subject.setText(subject)
+        self._clear()
+        self.search.setText(subject)
 
     @property
     def _filter(self) -> AuditFilter:
-        return AuditFilter(self.subject.value or None, self.since.value, self.until.value, self.outcome.value)
+        since, until = self.period.days or (None, None)
+        typed, outcome = self.search.value, self.outcome.value
+        receipt = RECEIPT.search(typed.lower()) if "receipt" in typed or len(typed) == 20 else None
+        return AuditFilter(
+            since=since,
+            until=until,
+            outcome=None if outcome == LET_IN else outcome,
+            let_in=outcome == LET_IN,
+            action=self.action.value,
+            operator=self.operator.value,
+            station=self.place.value,
+            receipt=receipt[0] if receipt else None,
+            who=None if receipt else typed or None,
+        )
+
+    def _offer_names(self, names: tuple[list[str], list[str]]) -> None:
+        for choice, found in zip((self.place, self.operator), names, strict=True):
+            chosen = choice.value
+            choice.offer([(choice.itemText(0), None), *((name, name) for name in found)])
+            choice.select(chosen if chosen in found else None)
+
+    def _clear(self) -> None:
+        for choice in self._choices:
+            choice.select(None)
+        self.period.show_period(ANY_TIME)
+        self.search.clear()
+        self._load()
 
     def _load(self) -> None:
         audit, wanted = self.registry.audit, self._filter
-        unfiltered = "Nothing has happened yet. Every enrollment, check and change will be listed here."
-        filtered = "No entry fits. Type a subject's whole id, or widen the filters."
-        query = Query(partial(audit.count, wanted), partial(audit.entries, wanted))
-        self.table.load(query, unfiltered if wanted == AuditFilter() else filtered)
+        empty = NOTHING_YET if wanted == AuditFilter() else NONE_FITS + IF_ERASED * bool(wanted.who)
+        self.table.load(Query(partial(audit.count, wanted), partial(audit.entries, wanted)), empty)
 
     def _show_total(self) -> None:
         self.total.setText(counted(self.table.records.total, "entry", "entries"))
 
     def _show_selected(self) -> None:
-        self.record.setEnabled(self.table.selected is not None and self.table.selected.action in CHECKS)
+        entry = self.table.selected
+        self.record.setEnabled(entry is not None)
+        self.entry.setText(words.in_full(entry) if entry else "Select an entry to read all of it.")
 
     def _verify(self) -> None:
         self.station.tasks.run(
@@ -115,5 +158,5 @@ class HistoryScreen(Screen):
 
     def _write_record(self) -> None:
         entry = self.table.selected
-        if entry and (file := files.choose_destination(self, "Save the record", f"check-{entry.number}.pdf")):
+        if entry and (file := files.choose_destination(self, "Save the record", f"entry-{entry.number}.pdf")):
             self.station.change(partial(write_record, self.registry, entry, file), f"Saved {file}.")

@@ -18,6 +18,7 @@ ACTIONS = {
     "erase": "Erasure",
     "suspend": "Suspension",
     "resume": "Resumed",
+    "lock": "Lock",
     "unlock": "Unlocked",
     "rename": "New id or name",
     "end_date": "End date",
@@ -37,6 +38,7 @@ ACTIONS = {
     "station": "Station",
     "key": "Key",
     "rebuild": "Templates rebuilt",
+    "damage": "Trail damaged",
 }
 OUTCOMES = {
     Decision.MATCH.value: ("Match", Tone.GOOD),
@@ -66,6 +68,7 @@ REASONS = {
     "duplicate": "Enrolled under another id",
     "new_eye": "Matches none of the subject's captures",
     "third_eye": "Neither of the subject's eyes",
+    "eye_or_pin": "Another eye, or a wrong PIN",
     "other_name": "The id has another name",
 }
 SETTINGS = {
@@ -114,10 +117,6 @@ def subject(entry: AuditEntry) -> str:
     return entry.subject or ("(erased)" if entry.pseudonym else "")
 
 
-def who(entry: AuditEntry) -> str:
-    return subject(entry)
-
-
 def detail(entry: AuditEntry) -> str:
     """The reason and the detail. What cannot be reworded is shown as it was recorded."""
     text = entry.detail
@@ -128,9 +127,25 @@ def detail(entry: AuditEntry) -> str:
         text = _renaming(*renaming.groups())
     elif entry.action == "end_date" and text:
         text = "End date removed" if text == "none" else f"Denied after {text}"
+    elif entry.action == "groups" and text:
+        text = "In no group" if text == "none" else f"Now in {text}"
+    elif entry.action == "pin":
+        text = "Wrong PIN" if entry.outcome == "refused" else text and f"PIN {text}"
+    elif entry.action == "merge" and text:
+        text = f"Took in {text.removesuffix(' ()')}"
+    elif entry.action == "damage":
+        return text
     elif entry.action in ("verify", "identify"):
         text = "; ".join(part for part in text.split("; ") if part != "replay")
     return " · ".join(filter(None, [reason(entry.reason), text]))
+
+
+def in_full(entry: AuditEntry) -> str:
+    score = "" if entry.score is None else f"score {entry.score:.1f}"
+    facts = f"{action(entry)}: {outcome(entry)}", entry.name, subject(entry), detail(entry), score
+    return " · ".join(
+        filter(None, [*facts, f"by {entry.operator} at {entry.station}", f"receipt {entry.receipt}"])
+    )
 
 
 def _setting_change(name: str, old: str | None, new: str) -> str:

@@ -44,6 +44,10 @@ class SettingsScreen(Screen):
             "source": self.source,
             "delete_consumed": self.delete,
             "site_command": self.site_command,
+            "admits": self.admits,
+            "require_pin": self.require_pin,
+            "hands_free": self.hands_free,
+            "idle_lock_minutes": self.idle,
             "threshold": self.level,
             "retention_days": self.retention,
             "consent_text": self.consent,
@@ -63,7 +67,9 @@ class SettingsScreen(Screen):
 
     def _station_section(self) -> QFrame:
         self.operator, self.station_name = Field("Operator"), Field("Station name")
-        self._operator_box = boxed(captioned(self.operator))
+        self.idle = counter("Lock after no input for", "idle_lock_minutes", " min")
+        self.idle.setSpecialValueText("Never lock")
+        self._operator_box, self._idle_box = boxed(captioned(self.operator)), boxed(captioned(self.idle))
         self.theme = Choice("Theme", [(text, choice) for choice, text in THEMES.items()])
         self.theme.select(theme.chosen_theme())
         self.theme.activated.connect(lambda: theme.choose_theme(self.theme.value))
@@ -71,18 +77,28 @@ class SettingsScreen(Screen):
             self.station.tasks, self.station.feed, "Source at the start", offers_synthetic=False
         )
         self.delete = QCheckBox("Delete a watched folder's photographs once they are used")
-        names = row((self._operator_box, 1), (captioned(self.station_name), 1))
+        names = row((self._operator_box, 1), (captioned(self.station_name), 1), (self._idle_box, 1))
         choices = row((captioned(self.source), 1), (captioned(self.theme), 1))
         return _section("This station", names, choices, self.delete)
 
     def _door_section(self) -> QFrame:
+        self.admits = Field("Groups let in here", "Everyone")
+        self.require_pin = QCheckBox("Ask for the subject's PIN too. Whoever has none cannot match.")
+        self.hands_free = QCheckBox("Hands-free: identify whoever steps up. Not with a PIN.")
+        self.require_pin.toggled.connect(self.hands_free.setDisabled)
         self.sounds = QCheckBox("Play a sound for each verdict")
         self.sounds.clicked.connect(sounds.switch)
         self.site_command = Field("Command to run after each check", "None")
         advice = (
             "It gets the result as one line of JSON, once that is in the audit trail: to open a door, say."
         )
-        return _section("At this door", self.sounds, captioned(self.site_command), paragraph(advice, "small"))
+        return _section(
+            "At this door",
+            captioned(self.admits),
+            column(self.require_pin, self.hands_free, self.sounds, gap=0),
+            captioned(self.site_command),
+            paragraph(advice, "small"),
+        )
 
     def _security_section(self) -> QFrame:
         self.level = LevelChoice()
@@ -165,6 +181,7 @@ class SettingsScreen(Screen):
             control.setEnabled(administers)
         self._door_note.setVisible(not administers)
         self._operator_box.setVisible(not self.station.state.has_accounts)
+        self._idle_box.setVisible(self.station.state.has_accounts)
         self.station_name.setEnabled(self.station.site is None)
 
     def _show_buttons(self) -> None:

@@ -79,7 +79,7 @@ class SiteScreen(Screen):
         self._show_actions()
         if site and self.isVisible():
             self._name.setText(site.station)
-            self._facts.setText(f"This station is a {site.kind} of {site.database}.")
+            self._facts.setText(f"This station is a {site.kind}. Its database is {site.database}.")
             self._state.setText(site.problem or "The server is connected.")
             set_tone(self._state, Tone.BAD if site.problem else Tone.GOOD)
             listable = not site.problem and self.station.offers(Permission.LIST_STATIONS)

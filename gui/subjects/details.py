@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from enrollment_db import Status, Subject
+from enrollment_db import Permission, Status, Subject
 from gui.station import Station
-from gui.subjects import actions
+from gui.subjects import actions, erasing
 from gui.subjects.gallery import Gallery
 from gui.theme import Tone
 from gui.widgets.controls import button, label, menu_button, paragraph, set_tone
@@ -34,31 +34,50 @@ class Details(QWidget):
         self.edit = button("Edit…", partial(self._ask, actions.edit))
         self.suspend = button("Suspend", self._suspend_or_resume)
         self.unlock = button("Unlock", self._unlock)
-        self.more = menu_button(
-            "More",
-            {
-                "Add a capture": partial(self._go, "Enroll"),
-                "Show history": partial(self._go, "History"),
-                "Show consent": partial(self._ask, actions.show_consent),
-                "Export their data…": partial(self._ask, actions.export),
-                "Erase…": partial(self._ask, actions.erase),
-            },
+        more: dict[str, tuple[Permission, Callable[[], object]]] = {
+            "Add a capture": (Permission.ENROLL, partial(self._go, "Enroll")),
+            "Set a PIN…": (Permission.EDIT, partial(self._ask, actions.set_pin)),
+            "Show history": (Permission.READ_TRAIL, partial(self._go, "History")),
+            "Show consent": (Permission.LIST_SUBJECTS, partial(self._ask, actions.show_consent)),
+            "Export their data…": (Permission.EXPORT_SUBJECT, partial(self._ask, actions.export)),
+            "Erase…": (Permission.ERASE, partial(self._ask, erasing.erase)),
+        }
+        self.more = menu_button("More", {text: run for text, (_, run) in more.items()})
+        self._needs = dict(
+            zip(self.more.menu().actions(), (needs for needs, _ in more.values()), strict=True)
+        )
+        self._no_pictures = paragraph(
+            "A door holds no pictures. See and edit them at a desk.", "muted", centered=True
         )
         buttons = row(*((widget, 1) for widget in (self.edit, self.suspend, self.unlock, self.more)), gap=6)
         self.setLayout(
-            column(column(row((self.name, 1), self.status), self.facts, gap=4), (self.gallery, 1), buttons)
+            column(
+                column(row((self.name, 1), self.status), self.facts, gap=4),
+                (self.gallery, 1),
+                (self._no_pictures, 1),
+                buttons,
+            )
         )
 
     def show_subject(self, subject: Subject | None) -> None:
         self.subject = subject
-        self.gallery.show_subject(subject.id if subject else "")
+        offers = self._station.offers
+        shows_pictures = offers(Permission.SEE_PICTURES)
+        self.gallery.show_subject(subject.id if subject and shows_pictures else "")
+        self.gallery.setVisible(shows_pictures)
+        self._no_pictures.setVisible(not shows_pictures)
+        self.edit.setVisible(offers(Permission.EDIT))
+        for entry, permission in self._needs.items():
+            entry.setVisible(offers(permission))
         if subject is None:
             return
         self.name.setText(subject.name or subject.id)
         self.status.setText(phrase(subject.status))
         set_tone(self.status, STATUS_TONES[subject.status])
+        groups = f"Groups: {', '.join(subject.groups)}" if subject.groups else "In no group"
         facts = [
             f"Id {subject.id} · enrolled {day(subject.enrolled_at)}",
+            f"{groups} · {'PIN set' if subject.has_pin else 'no PIN'}",
             f"Kept until {day(subject.expires_at)}"
             + (f" · end date {day(subject.end_date)}" if subject.end_date else ""),
         ]
@@ -68,6 +87,7 @@ class Details(QWidget):
         action = "Resume" if subject.status is Status.SUSPENDED else "Suspend"
         self.suspend.setText(action)
         self.suspend.setAccessibleName(action)
+        self.suspend.setEnabled(subject.status is not Status.SUSPENDED or offers(Permission.EDIT))
         self.unlock.setEnabled(subject.status is Status.LOCKED)
 
     def _ask(self, question: Callable[[QWidget, Station, Subject], None]) -> None:

@@ -5,41 +5,50 @@ from operator import attrgetter
 
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from enrollment_db import Status, Subject
+from enrollment_db import Permission, Status, Subject
 from gui.screen import Screen
 from gui.station import Station
-from gui.subjects import actions
+from gui.subjects import changes, erasing
 from gui.subjects.details import STATUS_TONES, Details
+from gui.subjects.several import Several
 from gui.widgets.controls import Choice, Field, button, label, paragraph
-from gui.widgets.layout import PANEL_WIDTH, card, column, row
+from gui.widgets.layout import PANEL_WIDTH, beside, card, column, row
 from gui.widgets.table import Column, PagedTable, Query
 from gui.wording import counted, day, phrase
 
 COLUMNS = [
-    Column[Subject]("Id", attrgetter("id")),
-    Column[Subject]("Name", attrgetter("name")),
+    Column[Subject]("Id", attrgetter("id"), share=3),
+    Column[Subject]("Name", attrgetter("name"), share=5),
+    Column[Subject]("Groups", lambda subject: ", ".join(subject.groups), share=3),
     Column[Subject]("Captures", lambda subject: str(subject.captures), 90),
     Column[Subject]("Status", lambda subject: phrase(subject.status), 105, lambda s: STATUS_TONES[s.status]),
-    Column[Subject]("Last seen", lambda subject: day(subject.last_seen_at), 112),
+    Column[Subject]("Last seen", lambda subject: day(subject.last_match_at), 112),
 ]
 
 
 class SubjectsScreen(Screen):
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.search = Field("Search", "Search by id or name")
+        self.search = Field("Search", "Search by id, name or group")
         self.search.setClearButtonEnabled(True)
         self.status = Choice(
             "Status", [("Any status", None), *((phrase(status), status) for status in Status)]
         )
         self.table = PagedTable(station.tasks, "Subjects", COLUMNS, attrgetter("pseudonym"))
         self.total = label(role="muted")
-        self.details = Details(station)
-        self.purge = button("Erase expired…", partial(actions.purge_expired, self, station))
-        self._invitation = paragraph("Select a subject to see their captures.", "muted", centered=True)
+        self.table.setSelectionMode(PagedTable.SelectionMode.ExtendedSelection)
+        self.details, self.several = Details(station), Several(station)
+        self.from_csv = button("Changes from a CSV file…", partial(changes.from_csv, self, station))
+        self.purge = button("Erase expired…", partial(erasing.purge_expired, self, station))
+        self._invitation = paragraph(
+            "Select a subject. With Ctrl or Shift, select several.", "muted", centered=True
+        )
         listing = column(row((self.search, 1), self.status), (self.table, 1))
-        panel = card((self._invitation, 1), (self.details, 1), width=PANEL_WIDTH + 70)
-        self.arrange("Subjects", row((listing, 1), panel, gap=14), self.total, self.purge)
+        panel = card((self._invitation, 1), (self.details, 1), (self.several, 1))
+        self.arrange(
+            "Subjects", beside(listing, panel, PANEL_WIDTH + 40), self.total, self.from_csv, self.purge
+        )
+        station.state_changed.connect(self._show_selected)
         self.search.textChanged.connect(self._load)
         self.search.returnPressed.connect(self._select_first)
         self.status.currentIndexChanged.connect(self._load)
@@ -75,7 +84,10 @@ class SubjectsScreen(Screen):
         self.table.setFocus()
 
     def _show_selected(self) -> None:
-        subject = self.table.selected
+        subject, chosen = self.table.selected, self.table.chosen
         self.details.show_subject(subject)
         self.details.setVisible(subject is not None)
-        self._invitation.setVisible(subject is None)
+        self.several.setVisible(len(chosen) > 1)
+        self.several.show_subjects(chosen)
+        self._invitation.setVisible(not chosen)
+        self.purge.setVisible(self.station.offers(Permission.ERASE))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QSizePolicy,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -64,6 +65,7 @@ def captioned(widget: QWidget, *next_to_it: QWidget) -> QVBoxLayout:
 def beside(main: Part, panel: QWidget, least: int = PANEL_WIDTH) -> QHBoxLayout:
     """The panel takes a third of a wide window, and never less than `least`."""
     panel.setMinimumWidth(least)
+    panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return row((main, 2), (panel, 1), gap=14)
 
 

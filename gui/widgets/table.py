@@ -5,9 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QTableView
 
 from gui import theme
 from gui.tasks import Latest, Tasks
@@ -21,6 +29,7 @@ Index = QModelIndex | QPersistentModelIndex
 PAGE = 300
 """Rows loaded at once, centered on the one asked for: more than two screens hold."""
 ROW_HEIGHT = 36
+NARROWEST = 64
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
 
 
@@ -31,6 +40,7 @@ class Column(Generic[Record]):
     width: int | None = None
     """None shares the spare room."""
     tone: Callable[[Record], Tone] | None = None
+    share: int = 1
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class PagedModel(QAbstractTableModel, Generic[Record]):
     def __init__(self, tasks: Tasks, columns: Sequence[Column[Record]], parent: QTableView) -> None:
         super().__init__(parent)
         self._columns = columns
-        self._loading = Latest(tasks, self)
+        self._loading, self._reading = Latest(tasks, self), Latest(tasks, self)
         self._query: Query[Record] = Query(int, lambda **_: [])
         self.total = self._offset = self._asked = 0
         self.rows: Sequence[Record] = []
@@ -67,8 +77,21 @@ class PagedModel(QAbstractTableModel, Generic[Record]):
     def record(self, row: int) -> Record | None:
         return self.rows[row - self._offset] if 0 <= row - self._offset < len(self.rows) else None
 
-    def row_of(self, matches: Callable[[Record], bool]) -> int | None:
-        return next((row for row, record in enumerate(self.rows, self._offset) if matches(record)), None)
+    def rows_by(self, key: Callable[[Record], object]) -> dict[object, int]:
+        """Of the records that are loaded."""
+        return {key(record): row for row, record in enumerate(self.rows, self._offset)}
+
+    def read(self, spans: Sequence[range], done: Callable[[list[Record]], object]) -> None:
+        """The records of those rows: at once if they are loaded, and otherwise from the background."""
+        query, loaded, start = self._query, self.rows, self._offset
+        self._reading.cancel()
+        if all(start <= span.start and span.stop <= start + len(loaded) for span in spans):
+            done([loaded[row - start] for span in spans for row in span])
+        else:
+            self._reading.follow(
+                lambda: [each for span in spans for each in query.rows(offset=span.start, limit=len(span))],
+                done,
+            )
 
     def _fetch(self, offset: int, *, recount: bool) -> None:
         query, self._asked = self._query, offset
@@ -120,16 +143,28 @@ class PagedTable(QTableView, Generic[Record]):
         super().__init__()
         self.setAccessibleName(name)
         self.records = PagedModel(tasks, columns, self)
-        self.selected: Record | None = None
+        self.chosen: list[Record] = []
+        """All that are selected, which may be several once the selection mode allows it."""
         self.empty = paragraph(role="muted", centered=True)
-        self._key = key
-        self._awaiting_selection = False
+        self._key, self._columns = key, columns
+        self._awaiting_selection = self._is_reselecting = False
         self.setModel(self.records)
         self._arrange(columns)
         self.viewport().setLayout(column(self.empty, margin=40))
         self.records.loaded.connect(self._show_loaded)
         self.selectionModel().selectionChanged.connect(self._take_selection)
         self.verticalScrollBar().valueChanged.connect(self._load_visible)
+
+    @property
+    def selected(self) -> Record | None:
+        """The one that is selected, unless there are several."""
+        return self.chosen[0] if len(self.chosen) == 1 else None
+
+    def wrap_rows(self) -> None:
+        """Each row gets the height that its whole text needs."""
+        self.setWordWrap(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.records.loaded.connect(self._fit_rows)
 
     def load(self, query: Query[Record], when_empty: str) -> None:
         self.empty.setText(when_empty)
@@ -143,8 +178,20 @@ class PagedTable(QTableView, Generic[Record]):
         """Takes the GIL once. Qt by itself would wait for it at each of some 500 calls to the model."""
         super().paintEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        shown = {number: spec for number, spec in enumerate(self._columns) if not self.isColumnHidden(number)}
+        shares = {number: spec.share for number, spec in shown.items() if not spec.width}
+        spare = self.viewport().width() - sum(spec.width or 0 for spec in shown.values())
+        for number, share in shares.items():
+            self.setColumnWidth(number, max(spare * share // sum(shares.values()), NARROWEST))
+
     def _arrange(self, columns: Sequence[Column[Record]]) -> None:
         self.empty.hide()
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -157,35 +204,56 @@ class PagedTable(QTableView, Generic[Record]):
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         for number, spec in enumerate(columns):
-            if spec.width:
-                header.resizeSection(number, spec.width)
-            else:
-                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
+            header.resizeSection(number, spec.width or NARROWEST)
 
     def _load_visible(self, first: int) -> None:
         self.records.bring_into_reach(first, first + self.height() // ROW_HEIGHT)
 
+    def _fit_rows(self) -> None:
+        self._share_width()
+        for row in self.records.rows_by(id).values():
+            self.setRowHeight(row, self.sizeHintForRow(row) + ROW_HEIGHT // 2)
+
+    def _selected_rows(self) -> list[range]:
+        selection = self.selectionModel().selection()
+        spans = (selection.at(number) for number in range(selection.count()))
+        return sorted((range(each.top(), each.bottom() + 1) for each in spans), key=lambda span: span.start)
+
     def _take_selection(self) -> None:
-        ranges = self.selectionModel().selection()
-        self.selected = self.records.record(ranges.first().top()) if ranges.count() else None
-        self._awaiting_selection = bool(ranges.count()) and self.selected is None
+        """Until its records are read, a selection offers nothing to act on."""
+        if not self._is_reselecting:
+            self._awaiting_selection = True
+            self.records.read(self._selected_rows(), self._choose)
+            if self._awaiting_selection:
+                self.chosen = []
+                self.selection_changed.emit()
+
+    def _choose(self, records: Sequence[Record]) -> None:
+        self._awaiting_selection = False
+        self.chosen = list({self._key(record): record for record in records}.values())
         self.selection_changed.emit()
 
     def _show_loaded(self) -> None:
         self.empty.setVisible(not self.records.total)
-        if self.selected is not None:
-            key = self._key(self.selected)
-            row = self.records.row_of(lambda record: self._key(record) == key)
-            if row is None:
-                self.clearSelection()
-            else:
-                self._select_quietly(row)
-        if self.selected is not None or self._awaiting_selection:
-            self._take_selection()
+        if self.chosen:
+            self.records.read(self._selected_rows(), self._follow_keys)
         self.viewport().update()
 
-    def _select_quietly(self, row: int) -> None:
-        """Without scrolling to it."""
+    def _follow_keys(self, in_selected_rows: Sequence[Record]) -> None:
+        """Where the rows now hold other records, the selection moves to those of its own that are loaded."""
+        keys = set(map(self._key, self.chosen))
+        if set(map(self._key, in_selected_rows)) == keys:
+            self._choose(in_selected_rows)
+            return
+        rows = [row for key, row in self.records.rows_by(self._key).items() if key in keys]
+        selection, flags = QItemSelection(), QItemSelectionModel.SelectionFlag
+        for row in rows:
+            selection.select(self.records.index(row, 0), self.records.index(row, 0))
+        self._is_reselecting = True
         self.setAutoScroll(False)
-        self.selectRow(row)
+        self.selectionModel().select(selection, flags.ClearAndSelect | flags.Rows)
+        if rows:
+            self.selectionModel().setCurrentIndex(self.records.index(rows[0], 0), flags.NoUpdate)
         self.setAutoScroll(True)
+        self._is_reselecting = False
+        self._take_selection()

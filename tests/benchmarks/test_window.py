@@ -179,7 +179,7 @@ def test_hundred_thousand_subjects(qtbot, dressed, large, figure):  # noqa: F811
     with opened(large) as store, window_on(qtbot, store) as operator, longest_stall(figure, "at 100,000"):
         for name, field, text in (
             ("Subjects", "Search", "number 99999"),
-            ("History", "Subject id", "filler-099999"),
+            ("History", "Search", "filler-099999"),
         ):
             timed(f"Opening {name}", lambda name=name: operator.go(name), lambda: records().total >= 100_000)
             last = records().total - 1

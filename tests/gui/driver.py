@@ -1,6 +1,7 @@
 """Works the real window as an operator would: by the words on its controls."""
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
@@ -132,6 +133,9 @@ class Camera(BackgroundSource):
 
     def film(self, path):
         self.pixels = cv2.resize(cv2.imread(str(path)), (640, 640), interpolation=cv2.INTER_AREA)
+
+    def film_nobody(self):
+        self.pixels = np.zeros((640, 640, 3), np.uint8)
 
     def unplug(self):
         self.pixels = None

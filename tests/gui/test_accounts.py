@@ -36,11 +36,26 @@ def test_the_first_account_makes_everybody_sign_in(operator, registry):
     assert registry.audit.entries()[0].operator == "supervisor-1"
 
 
+def test_the_supervisors_five_minutes_end_no_later_shift(operator, registry):
+    registry.supervisor.set_passphrase(PASSPHRASE)
+    registry.supervisor.sign_out()
+    operator.wait(lambda: operator.station.state.has_supervisor)
+    operator.go("Accounts")
+    operator.press("Add an account…")
+    operator.type("Account name", "guard-1")
+    operator.type_twice("Passphrase", PASSPHRASE)
+    operator.press("Stay signed in for 5 minutes")
+    operator.sign_in(PASSPHRASE)
+    operator.wait(lambda: operator.station.state.operator)
+
+    assert not operator.station.supervision.staying
+
+
 def test_each_role_is_offered_only_its_screens(at_work):
     operator = at_work("guard-1")
     assert operator.screens() == ["Check"]
     for name, screens in (
-        ("auditor-1", ["History"]),
+        ("auditor-1", ["History", "Summary"]),
         ("enroller-1", ["Check", "Enroll", "Subjects", "Inspect", "Cross-check"]),
     ):
         operator.choose("Operator", "Change shift")
@@ -89,7 +104,7 @@ def test_idle_time_locks_and_only_the_same_operator_gets_the_dialog_back(at_work
         if operator.front is operator.window:
             operator.press("Admit manually…")
         idle.start(1)
-        operator.read("Locked. guard-1")
+        operator.read("Locked. Sign in")
         assert (operator.front, operator.screens()) == (operator.window, [])
         operator.sign_in_as(name, PASSPHRASE)
         operator.wait(lambda: operator.screen)

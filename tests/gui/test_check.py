@@ -60,6 +60,7 @@ def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, p
 
     assert operator.verdict() == "No match"
     assert operator.screen.verdict.glyph.name == "no_match"
+    operator.wait(operator.screen.recent.places[0][0].text)
     assert "Synthetic one" not in operator.words()
 
 
@@ -68,7 +69,7 @@ def test_a_pasted_image_is_identified(operator, enroll, photograph, qtbot):
     enroll(2)
     operator.press("Identify")
     QGuiApplication.clipboard().setImage(QImage(str(photograph(2, 1))))
-    qtbot.keyClick(operator.screen.subject, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(operator.screen.asking.subject, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
 
     assert operator.verdict() == "Match"
     assert operator.screen.check.subject == "synthetic-2"
@@ -111,7 +112,7 @@ def test_the_verdict_clears_by_itself(operator, enroll, photograph):
     operator.screen.expiry.setInterval(1)
     operator.read("Ready")
 
-    assert (operator.screen.subject.text(), operator.screen.stage.view.picture) == ("", None)
+    assert (operator.screen.asking.subject.text(), operator.screen.stage.view.picture) == ("", None)
 
 
 def test_a_slow_verdict_is_not_shown_for_the_next_person(operator, registry, enroll, photograph, monkeypatch):
@@ -237,9 +238,9 @@ def test_an_id_is_picked_from_suggestions_by_name(operator, enroll, photograph, 
     enroll(1, name="First sample")
     enroll(2, name="Second sample")
     operator.drop(photograph(2, 1))
-    operator.wait(lambda: operator.screen.stage.held and operator.screen.subject.hasFocus())
+    operator.wait(lambda: operator.screen.stage.held and operator.screen.asking.subject.hasFocus())
     operator.type("Subject id", "second")
-    popup = operator.screen.subject.suggestions.popup()
+    popup = operator.screen.asking.subject.suggestions.popup()
     operator.wait(popup.isVisible)
     qtbot.keyClick(popup, Qt.Key.Key_Down)
     qtbot.keyClick(popup, Qt.Key.Key_Return)

@@ -21,6 +21,8 @@ def test_nothing_is_stored_before_consent_and_save(operator, registry, photograp
     operator.go("Enroll")
     operator.type("Subject id", "007")
     operator.type("Name", "Synthetic seven")
+    operator.type("Groups", "lab, night")
+    operator.type("PIN", "4711")
     operator.drop(photograph(1), photograph(1, 1))
     operator.press("Save 2 captures")
     operator.read("consent")
@@ -33,6 +35,7 @@ def test_nothing_is_stored_before_consent_and_save(operator, registry, photograp
 
     subject = registry.subjects.get("007")
     assert (subject.name, subject.captures) == ("Synthetic seven", 2)
+    assert (subject.groups, subject.has_pin, operator.screen.pin.text()) == (("lab", "night"), True, "")
     assert not operator.screen.consent.given.isChecked()
     assert not operator.screen.captures.cards
 
@@ -138,12 +141,32 @@ def test_an_import_lists_what_was_refused_and_why(operator, registry, photograph
     operator.press("Every one of them has agreed")
     operator.press("Import")
     operator.read("Finished: 2 of 4 enrolled, 2 refused.")
+    table = operator.front.table
+    operator.wait(lambda: table.records.total)
+    assert [table.model().index(row, 0).data() for row in range(2)] == ["c", "d"]
+    assert all(table.rowHeight(row) >= table.sizeHintForRow(row) for row in range(2))
     operator.press("Save the list…")
     operator.press("Close")
     operator.read("Saved")
 
     assert [subject.id for subject in registry.subjects.search()] == ["a", "b"]
     assert "missing.jpg" in read_table(tmp_path / "refused.csv", ["reason"])[1]["reason"]
+
+
+def test_an_import_enrolls_both_eyes_in_one_pass_with_groups(
+    operator, registry, photograph, will_choose, tmp_path
+):
+    eyes = photograph(1, side=Side.RIGHT), photograph(3, side=Side.LEFT)
+    (tmp_path / "people.csv").write_text("file,subject,groups\n" + "".join(f"{eye},a,lab\n" for eye in eyes))
+    will_choose(tmp_path / "people.csv")
+    operator.go("Enroll")
+    operator.choose("Import", "From a CSV")
+    operator.type("Groups for all of them, besides those in the file", "staff")
+    operator.press("Every one of them has agreed")
+    operator.press("Import")
+    operator.read("Finished: 2 of 2 enrolled.")
+
+    assert set(registry.subjects.get("a").groups) == {"lab", "staff"}
 
 
 def start_long_import(operator, photograph, will_choose, folder):

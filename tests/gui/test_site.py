@@ -33,7 +33,7 @@ def test_a_site_is_made_joined_and_left_in_the_window(other, start, registry, en
     door.press("Join a site…")
     door.type("The invitation's passphrase", PASSPHRASE, enter=True)
     door.read("This station is a door")
-    assert not {"Enroll", "History"} & set(door.screens())
+    assert not {"Enroll", "History", "Summary"} & set(door.screens())
     assert other.subjects.count() == 1
 
     desk.select("north", "Site")

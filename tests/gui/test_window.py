@@ -42,7 +42,7 @@ def test_the_first_start_is_one_form_whose_actions_bear_the_name_typed(
     operator.read("operator-2")
 
     assert not registry.supervisor.is_signed_in
-    assert len(list((tmp_path / "backups").iterdir())) == 1
+    assert len(list((tmp_path / "backups").glob("*.retinaid-backup"))) == 1
     assert {entry.operator for entry in registry.audit.entries()[:-before]} == {"operator-2"}
 
 
@@ -233,10 +233,12 @@ def test_closing_during_a_live_attempt_ends_it(start, camera, enroll):
 @pytest.mark.parametrize("name", SCREENS)
 def test_each_screen_fits_a_small_display_and_works_by_keyboard(operator, qtbot, name):
     operator.wait(operator.window.isActiveWindow)
-    qtbot.keyClick(operator.window, str(list(SCREENS).index(name) + 1), Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(
+        operator.window, str((list(SCREENS).index(name) + 1) % 10), Qt.KeyboardModifier.ControlModifier
+    )
     operator.wait(lambda: operator.screen.accessibleName() == name)
     reached = set()
-    for _ in range(40):
+    for _ in range(50):
         operator.window.focusNextChild()
         reached.add(QApplication.focusWidget())
 
