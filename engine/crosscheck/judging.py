@@ -5,6 +5,7 @@ less those of the rival that would have to go. Where two are equal, the finding 
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 
@@ -36,6 +37,10 @@ class _Judge:
             for subject, holding in holdings_of(readings, filter(self._can_be_judged, self._eyes)).items()
         }
         """In each, the eye with the most photographs comes first."""
+        self._crowds = Counter(
+            (subject, eye.side) for eye in self._eyes for subject in self._subjects_of(eye)
+        )
+        """How many eyes of a side a subject holds, those too poor to be rivals included."""
         self._comparisons: dict[Pair, Comparison] = {}
         self._blamed: dict[int, Finding] = {}
         """A photograph gets the first finding that fits it."""
@@ -213,14 +218,15 @@ class _Judge:
         )
 
     def _oddness(self, subject: str, eye: Eye, apart: Sequence[Eye]) -> tuple[object, ...]:
-        """How unlike the subject's other photographs this eye's are: in name, then in camera and color."""
+        """How ill the eye fits its subject: beside another of its side, by name, by camera and color."""
         holding = self._holdings[subject]
         reading = self._readings[holding[eye][0]]
         others = self._largest(subject, lambda each: each not in apart)
         fellows = [self._readings[row] for each in others for row in holding[each]]
         unlike = (math.dist(reading.appearance, each.appearance) for each in fellows)
         unnamed = subject.casefold() not in reading.entry.path.stem.casefold()
-        return unnamed, min(unlike, default=0), -len(fellows), reading.modified, reading.entry.name
+        crowded = self._crowds[subject, eye.side] > 1
+        return crowded, unnamed, min(unlike, default=0), -len(fellows), reading.modified, reading.entry.name
 
     def _is_misnamed(self, row: int, eye: Eye) -> bool:
         return bool(self._readings[row].entry.sides - {eye.side})

@@ -134,3 +134,11 @@ def test_the_shortlist_finds_a_second_id_in_any_pose(archive, monkeypatch, pose)
     cv2.imwrite(archive.path("d/x.jpg"), np.ascontiguousarray(POSES[pose](cv2.imread(archive.shot("1R1")))))
 
     assert archive.file(a="2R0 2L0", b=SOUND, c="1R0 1L0").verdicts() == ["two_ids? d/x c"]
+
+
+@pytest.mark.parametrize(("x", "y"), ["az", "za"])
+def test_in_a_tie_the_subject_with_another_picture_of_that_side_is_the_likelier(archive, x, y):
+    cv2.imwrite(archive.path(f"{y}/OD_black.jpg"), cv2.imread(archive.shot("2R0")) // 100)
+    archive.file(**{x: "1R0 1L0", y: "1R1 2L0"})
+
+    assert archive.verdicts() == [f"misfiled? {y}/OD_1R1 {x}", f"unfit {y}/OD_black"]
