@@ -63,6 +63,10 @@ class ServerConnection(Connection):
         sql = f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(rows[0]))})" if rows else ""
         if len(rows) == 1:
             self.link.execute(sql, [_plain(value) for value in rows[0]])
+        elif rows and table != "audit":  # COPY would pass by that table's policies, so it is refused there.
+            with self.link.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row([_plain(value) for value in row])
         elif rows:
             self.link.cursor().executemany(sql, ([_plain(value) for value in row] for row in rows))
 
