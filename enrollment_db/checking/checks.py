@@ -151,16 +151,15 @@ class Checks:
                 settings.threshold, frames, source is not None, source is not None and source.continuous
             )
             denied = denial(tx, claimed) if claimed else search_denial(tx) if request.live else None
-            captures = tx.captures.of_subject(claimed.pseudonym, set_aside_too=True) if claimed else []
-            references = [] if denied else self._gallery.references(captures)
-        if claimed and not denied and all(each.capture.set_aside for each in references):
+            known = self._gallery.known_of(claimed.pseudonym, passed=terms.minds_passed) if claimed else None
+        if claimed and known and not (denied or known.captures):
             raise RebuildPending(
                 f"{claimed.id} has no template for this version of RetinaID. "
                 "Run `retinaid rebuild`, and if that does not help, enroll them again."
             )
         compare: Callable[[engine.Analysis], ComparedProbe] = (
-            partial(comparing.against_subject, references=references, store=store, terms=terms)
-            if claimed
+            partial(comparing.against_subject, known=known, terms=terms)
+            if known
             else partial(comparing.against_gallery, store=store, gallery=self._gallery, terms=terms)
         )
         if settings.require_pin:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import engine
-from enrollment_db.gallery.gallery import Gallery
-from enrollment_db.gallery.replays import Likeness, Reference, lacking
+from enrollment_db.gallery.gallery import Gallery, Known
+from enrollment_db.gallery.replays import Likeness
 from enrollment_db.records import OTHER_SIDE, Capture, Check, Decision
 from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Store, Transaction
@@ -40,12 +40,9 @@ class ComparedProbe:
     """The pseudonym of the subject whose eye matched, with a PIN that was not theirs."""
 
 
-def against_subject(
-    analysis: engine.Analysis, references: list[Reference], store: Store, terms: Terms
-) -> ComparedProbe:
-    enrolled = sum(not each.capture.set_aside for each in references)
-    compared = _against(analysis, references, store, terms, chances=enrolled * terms.frames)
-    sides = {each.capture.side for each in references if not each.capture.set_aside}
+def against_subject(analysis: engine.Analysis, known: Known, terms: Terms) -> ComparedProbe:
+    compared = _against(analysis, known, terms, chances=len(known.captures) * terms.frames)
+    sides = {capture.side for capture in known.captures}
     if compared.check.decision == Decision.NO_MATCH and sides == {OTHER_SIDE.get(analysis.side)}:
         message = f"This is a {analysis.side} eye, and only the {sides.pop()} eye is enrolled. Try that eye."
         return replace(compared, check=replace(compared.check, reason="side_not_enrolled", message=message))
@@ -64,14 +61,10 @@ def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, t
             [capture for capture, score in found.scores.items() if score >= passing]
         )
         owners = {capture.pseudonym for capture in passed}
-        references = (
-            gallery.references(tx.captures.of_subject(*owners, set_aside_too=True))
-            if len(owners) == 1
-            else []
-        )
-        score = 0.0 if references else _best_active_score(tx, found.scores)
-    if references:
-        compared = _against(analysis, references, store, terms, chances=terms.frames, gallery=size)
+        known = gallery.known_of(owners.pop(), passed=terms.minds_passed) if len(owners) == 1 else None
+        score = 0.0 if known else _best_active_score(tx, found.scores)
+    if known:
+        compared = _against(analysis, known, terms, chances=terms.frames, gallery=size)
         if compared.check.decision == Decision.MATCH:
             return compared
     verdict = engine.decide(
@@ -84,12 +77,10 @@ def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, t
     return ComparedProbe(_naming_nobody(_check(verdict), passed, found.conclusive), analysis)
 
 
-def _against(
-    analysis: engine.Analysis, references: list[Reference], store: Store, terms: Terms, **odds: int
-) -> ComparedProbe:
+def _against(analysis: engine.Analysis, known: Known, terms: Terms, **odds: int) -> ComparedProbe:
     """A capture that is set aside matches nothing, but still knows the photographs used against it."""
     probe = engine.Probe(analysis.template)
-    comparisons = {each: probe.compare(each.template) for each in references}
+    comparisons = {each: probe.compare(each.template) for each in known.references}
     enrolled = {
         each.capture.id: comparison for each, comparison in comparisons.items() if not each.capture.set_aside
     }
@@ -105,12 +96,8 @@ def _against(
         terms.continuous,
         {each: found for each, found in comparisons.items() if found.score >= same_eye},
     )
-    with store.read() as tx:
-        marks = tx.used.of_subject(references[0].capture.pseudonym, passed=terms.minds_passed)
-    replay = likeness.is_among(
-        [*marks, *lacking((mark for each in references for mark in each.marks), marks)]
-    )
-    return ComparedProbe(replace(check, replay=replay), analysis, likeness, marks[-1].turn if marks else 0)
+    last_turn = max((mark.turn for mark in known.marks), default=0)
+    return ComparedProbe(replace(check, replay=likeness.is_among(known.marks)), analysis, likeness, last_turn)
 
 
 def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:

@@ -127,7 +127,7 @@ def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: 
             )
         else:
             tx.subjects.seen(subject, matched=True)
-            tx.used.add(subject.pseudonym, [] if check.replay else likeness.as_passed())
+            tx.used.add(subject.pseudonym, [] if check.replay else [likeness.as_passed])
             return check
     if not request.claimed:
         return replace(check, subject=None, name="", capture_id=None)

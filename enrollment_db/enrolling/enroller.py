@@ -27,7 +27,7 @@ from enrollment_db.enrolling.storing import (
 )
 from enrollment_db.errors import InvalidInput, UnknownSubject
 from enrollment_db.gallery.extraction import encode_image, extracted
-from enrollment_db.gallery.gallery import Gallery
+from enrollment_db.gallery.gallery import Gallery, Known
 from enrollment_db.gallery.replays import enrolled_marks
 from enrollment_db.records import Enrollment, Subject
 from enrollment_db.settings.values import read_settings
@@ -180,15 +180,16 @@ class Enroller:
         with self._session.read(Permission.REVIEW) as tx:
             subject, threshold = subject_if_enrolled(tx, request.subject_id), read_settings(tx).threshold
             captures = tx.captures.of_subject(subject.pseudonym) if subject else []
-            marks = tx.used.of_subject(subject.pseudonym, passed=False) if subject else []
+            known = self._gallery.known_of(subject.pseudonym, passed=False) if subject else Known([], [])
         members = [
             Member(
                 each.capture.eye,
                 each.capture.side,
                 each.template,
-                [m for m in marks if m.capture == each.capture.uid],
+                [mark for mark in known.marks if mark.capture == each.capture.uid],
             )
-            for each in self._gallery.references(captures)
+            for each in known.references
+            if not each.capture.set_aside
         ]
         return Enrolled(subject, members, frozenset(capture.id for capture in captures), threshold)
 

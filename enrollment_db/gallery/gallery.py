@@ -14,9 +14,10 @@ import engine
 from enrollment_db.access.session import is_door
 from enrollment_db.errors import RebuildPending
 from enrollment_db.gallery.extraction import extract_again
-from enrollment_db.gallery.replays import Reference, enrolled_marks
+from enrollment_db.gallery.replays import Reference, enrolled_marks, lacking
 from enrollment_db.records import Capture
 from enrollment_db.store import Store
+from enrollment_db.store.used import Mark
 
 if TYPE_CHECKING:
     from enrollment_db.store import Transaction
@@ -24,6 +25,20 @@ if TYPE_CHECKING:
 TEMPLATES_KEPT = 5_000
 """A gallery that is small enough to be compared in full stays in memory."""
 LOAD_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Known:
+    """All that a probe is compared with, of one subject."""
+
+    references: list[Reference]
+    """Those that are set aside too."""
+    marks: list[Mark]
+
+    @property
+    def captures(self) -> list[Capture]:
+        """Those that can match."""
+        return [each.capture for each in self.references if not each.capture.set_aside]
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,15 @@ class Gallery:
                 marks = enrolled_marks(capture.uid, analysis, placement := engine.image_placement(analysis))
                 references.append(Reference(capture, analysis.template, placement, tuple(marks)))
         return references
+
+    def known_of(self, pseudonym: str, *, passed: bool) -> Known:
+        """With the marks of the photographs that have `passed`, or only of the enrolled ones."""
+        with self._store.read() as tx:
+            references = self.references(tx.captures.of_subject(pseudonym, set_aside_too=True))
+            marks = tx.used.of_subject(pseudonym, passed=passed)
+        return Known(
+            references, [*marks, *lacking((mark for each in references for mark in each.marks), marks)]
+        )
 
     def view(self) -> View:
         """Catch up with every process's changes. Never call it after adding a capture in a transaction."""

@@ -36,6 +36,8 @@ class Likeness:
     imprints: dict[str, engine.Imprint]
     """By the uid of each capture that the probe matches, the closest first."""
     is_frame: bool
+    as_passed: Mark
+    """What to keep of it."""
 
     @classmethod
     def of(
@@ -46,7 +48,10 @@ class Likeness:
             reference.capture.uid: engine.read_imprint(analysis, comparison.alignment, reference.placement)
             for reference, comparison in closest_first
         }
-        return cls(analysis.fingerprint, imprints, is_frame)
+        uid, closest = next(iter(imprints.items()))
+        return cls(
+            analysis.fingerprint, imprints, is_frame, Mark(Kind.PASSED_IMPRINT, uid, closest.to_bytes())
+        )
 
     def is_among(self, marks: Sequence[Mark]) -> bool:
         return has_fingerprint(self.fingerprint, marks) or any(
@@ -56,11 +61,6 @@ class Likeness:
             )
             for uid, imprint in self.imprints.items()
         )
-
-    def as_passed(self) -> list[Mark]:
-        return [Mark(Kind.PASSED_IMPRINT, uid, imprint.to_bytes()) for uid, imprint in self.imprints.items()][
-            :1
-        ]
 
 
 def enrolled_marks(uid: str, analysis: engine.Analysis, placement: bytes = b"") -> list[Mark]:
