@@ -78,7 +78,7 @@ def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
     def store() -> str:
         registry.upkeep.check_writable()
         registry.upkeep.check()
-        return f"{registry.path} is intact. There are {registry.subjects.count():,} subjects."
+        return f"{registry.path} is intact. Subjects: {registry.subjects.count():,}."
 
     key = registry.upkeep.key_location
     yield _exposed("key", Path(key)) or Diagnosis("key", OK, f"It is in {key}.")

@@ -28,7 +28,7 @@ def create(url: Url) -> None:
         status, subjects = registry.site.keep_up(), registry.subjects.count()
     assert status is not None
     text = (
-        f"The site is in {status.database}, with {subjects:,} subjects. {status.station} is its first desk."
+        f"The site is in {status.database}, and {status.station} is its first desk. Subjects: {subjects:,}."
     )
     output.result(
         {"done": "created", "subjects": subjects, **vars(status)}, text if moved else "That has been done."

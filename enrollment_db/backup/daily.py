@@ -60,7 +60,7 @@ def reminder(tx: Transaction) -> str | None:
 
 
 def _is_due(tx: Transaction) -> bool:
-    if not read_settings(tx).backup_folder:
+    if not read_settings(tx).backup_folder or is_door(tx):
         return False
     return _day(tx.get(TIME, 0)) != _day(tx.now) or tx.get(ENTRY) != tx.entries.last_number()
 

@@ -1,14 +1,17 @@
 """Letting someone in by hand, with or without the site's server."""
 
+from contextlib import suppress
+
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit import chain
 from enrollment_db.checking import settling
+from enrollment_db.errors import UnknownSubject
 from enrollment_db.records import Admission, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.entries import Facts
-from enrollment_db.subjects.lookup import find_subject, subject_if_enrolled, unknown_id_detail
+from enrollment_db.subjects.lookup import find_subject, unknown_id_detail
 from enrollment_db.support import clock, text
 
 
@@ -55,9 +58,11 @@ def deliver_waiting(session: Session) -> None:
 
 
 def _resolved(tx: Transaction, facts: Facts, detail: str, subject_id: str | None) -> tuple[Facts, str]:
-    """The station's clock says only how long ago it was."""
-    facts = facts._replace(time=tx.now - max(0.0, clock.now() - facts.time))
-    subject = subject_if_enrolled(tx, subject_id) if subject_id else None
+    """The station's clock says only how long ago it was, and it may have joined again under a new name."""
+    facts = facts._replace(time=tx.now - max(0.0, clock.now() - facts.time), station=tx.station)
+    subject = None
+    with suppress(UnknownSubject):
+        subject = find_subject(tx, subject_id, set_aside_too=True) if subject_id else None
     if subject:
         facts = facts._replace(pseudonym=subject.pseudonym, reason=settling.bar(tx, subject))
     elif subject_id:

@@ -53,7 +53,7 @@ class Enroller:
     def __init__(self, session: Session, gallery: Gallery) -> None:
         self._session = session
         self._gallery = gallery
-        self._recorded: set[tuple[int, str]] = set()
+        self._recorded: set[int] = set()
         """The duplicates that reviews have recorded, since the same captures are reviewed many times."""
 
     def review(
@@ -71,7 +71,7 @@ class Enroller:
             judged = self._judge(tx, request, candidates)
         for candidate, refusal in zip(candidates, judged, strict=True):
             if isinstance(refusal, Refusal) and refusal.duplicate_of:
-                seen = hash(candidate.analysis.fingerprint), refusal.duplicate_of
+                seen = hash((candidate.analysis.fingerprint, refusal.duplicate_of))
                 if seen not in self._recorded:
                     with self._session.write(Permission.REVIEW) as tx:
                         record_refusal(tx, request, refusal)

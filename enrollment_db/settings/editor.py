@@ -28,7 +28,7 @@ class SettingsEditor:
             old = self._read(tx)
             new = {name: value for name, value in wanted.items() if value != getattr(old, name)}
             for name, value in new.items():
-                self._session.require(_permission(name, value), tx)
+                self._session.require(_permission(name, new.get("checkpoint_mode", False)), tx)
                 _require_changeable(tx, name, value)
             write_settings(tx, new)
             if not has_named_accounts(tx):
@@ -46,8 +46,9 @@ class SettingsEditor:
         return replace(settings, operator=self._session.typed_name or settings.operator)
 
 
-def _permission(name: str, value: Any) -> Permission:
-    if name == "operator" or (name == "checkpoint_mode" and value):
+def _permission(name: str, starts_checkpoint: bool) -> Permission:
+    """Starting checkpoint mode saves the source in use, which any operator can choose in the window."""
+    if name == "operator" or (name in ("checkpoint_mode", "source") and starts_checkpoint):
         return Permission.START_SHIFT
     return Permission.ADMINISTER if name in SHARED else Permission.SET_UP_STATION
 

@@ -9,7 +9,7 @@ import engine
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit.chain import OUTBOX, record
-from enrollment_db.errors import InvalidInput, SiteUnavailable, StoreError
+from enrollment_db.errors import AccessRefused, InvalidInput, SiteUnavailable, StoreError
 from enrollment_db.records import SiteStatus, Station, StationKind
 from enrollment_db.settings.values import write_settings
 from enrollment_db.site.invitations import read_invitation, sealed_invitation
@@ -40,7 +40,7 @@ class Site:
         problem = ""
         try:
             keep_up(self._session)
-        except StoreError as error:
+        except (StoreError, AccessRefused) as error:
             problem = str(error)
         with self._store.local() as local:
             waiting = len(local.group(OUTBOX))

@@ -418,6 +418,15 @@ def test_without_the_server_only_a_guard_who_is_known_at_the_door_admits(
     assert [entry.operator for entry in admissions(registry)] == ["known"] * 2
 
 
+def test_admissions_arrive_from_a_door_that_joins_under_a_new_name(registry, far_door, network, tmp_path):
+    network.state = "down"
+    far_door.checks.admit(ONE, "Server away")
+    registry.site.revoke("door-1")
+    registry.site.invite("door-2", tmp_path / "again", "door", PASSPHRASE)
+    assert far_door.site.join(tmp_path / "again", PASSPHRASE).waiting == 0
+    assert [(entry.subject, entry.station) for entry in admissions(registry)] == [(ONE, "door-2")]
+
+
 def test_a_silent_server_is_given_up_on_and_found_again(far_door, network, monkeypatch):
     monkeypatch.setattr(server, "PROMPT_SECONDS", 0.3)
     network.state = "silent"

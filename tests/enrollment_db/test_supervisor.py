@@ -65,7 +65,11 @@ def test_an_operator_alone_can_check_suspend_and_enter_checkpoint_mode(registry)
     registry.supervisor.sign_out()
     assert registry.checks.verify(ONE, seen(ONE_LEFT, 1)).decision == "match"
     registry.subjects.suspend(ONE)
-    assert registry.settings.update(operator="operator-2", checkpoint_mode=True).checkpoint_mode
+    assert registry.settings.update(
+        operator="operator-2", source="camera:0", checkpoint_mode=True
+    ).checkpoint_mode
+    with pytest.raises(SupervisorRequired):
+        registry.settings.update(source="camera:1", checkpoint_mode=True)
 
 
 def test_signing_in_holds_until_signing_out_or_a_new_passphrase(empty, open_registry):

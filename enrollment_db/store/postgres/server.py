@@ -108,8 +108,8 @@ class Server:
             except errors.LockNotAvailable as error:
                 self._abandon(link, error)
                 if time.monotonic() > deadline:
-                    raise StoreError(
-                        "The site is busy with another station's long job. Try again later."
+                    raise SiteUnavailable(
+                        "The site is busy with a long job, or is waiting for its standby."
                     ) from error
             except psycopg.OperationalError as error:
                 link.close()
@@ -159,8 +159,9 @@ def explained(where: dict[str, str]) -> Iterator[None]:
     except (psycopg.OperationalError, errors.ReadOnlySqlTransaction) as error:
         if "not permitted to log in" in str(error):
             raise _revoked() from error
+        cause = "only a standby answers" if "read-only" in _cause(error) else _cause(error)
         raise SiteUnavailable(
-            f"The site's database, {address.described(where)}, is out of reach: {_cause(error)}."
+            f"The site's database, {address.described(where)}, is out of reach: {cause}."
         ) from error
     except psycopg.Error as error:
         raise StoreError(f"The site's server reports an error: {_cause(error)}.") from error
