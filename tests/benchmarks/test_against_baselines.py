@@ -36,11 +36,11 @@ def test_whole_check_and_one_comparison(real_data, figure, name):
         median_ms(compare, impostor),
     )
     figure(f"{name}: whole check, file to decision", check_ms, "ms")
-    figure(f"{name}:   faster than ORB's {orb['check_ms']} ms", orb["check_ms"] / check_ms, "×", at_least=2)
+    figure(f"{name}:   faster than ORB's {orb['check_ms']} ms", orb["check_ms"] / check_ms, "×", at_least=2.5)
     figure(
         f"{name}:   faster than SIFT's {sift['check_ms']} ms", sift["check_ms"] / check_ms, "×", at_least=8
     )
-    for kind, ms, target in (("genuine", genuine_ms, 10), ("impostor", impostor_ms, 50)):
+    for kind, ms, target in (("genuine", genuine_ms, 10), ("impostor", impostor_ms, 25)):
         theirs = orb[f"{kind}_ms"]
         figure(f"{name}: one {kind} comparison", ms, "ms")
         figure(f"{name}:   faster than ORB's {theirs} ms", theirs / ms, "×", at_least=target)

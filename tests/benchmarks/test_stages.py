@@ -7,9 +7,8 @@ from collections import Counter
 
 import pytest
 
-from engine import Probe, extraction
+from engine import extraction, survey
 from engine.lab.evaluation.labels import read_labels
-from tests.benchmarks.timing import median_ms
 
 IMAGES = 60
 
@@ -18,7 +17,7 @@ def test_each_stage(real_data, figure, monkeypatch):
     paths = [
         label.path for label in read_labels(real_data / "identity" / "grape" / "labels.csv", pytest.fail)
     ]
-    templates = [extraction.extract_file(path).template for path in paths[:IMAGES]]
+    extraction.extract_file(paths[0])
     spent = []
 
     def timed(stage):
@@ -30,12 +29,12 @@ def test_each_stage(real_data, figure, monkeypatch):
 
         return run
 
-    for name, stage in inspect.getmembers(extraction, inspect.isfunction):
-        if stage.__module__ != extraction.__name__:
-            monkeypatch.setattr(extraction, name, timed(stage))
+    for module in (extraction, survey):
+        for name, stage in inspect.getmembers(module, inspect.isfunction):
+            if stage.__module__ not in (extraction.__name__, survey.__name__):
+                monkeypatch.setattr(module, name, timed(stage))
     for path in paths[:IMAGES]:
         spent.append(Counter())
         extraction.extract_file(path)
     for name in spent[0]:
         figure(f"grape: {name}", statistics.median(each[name] for each in spent), "ms")
-    figure("grape: Probe", median_ms(Probe, templates), "ms")

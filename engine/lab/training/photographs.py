@@ -19,7 +19,7 @@ would be taken for a drawn line."""
 
 
 def is_held_out(subject: str) -> bool:
-    """A fixed third of the subjects of each identity set is never trained on."""
+    """A fixed third of each identity set's subjects is kept out of training and of the matcher's tuning."""
     return zlib.crc32(subject.encode()) % 3 == 0
 
 
