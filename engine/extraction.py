@@ -11,6 +11,7 @@ from engine.disc.outline import outline_disc
 from engine.disc.shape import Disc
 from engine.field.finding import find_fields
 from engine.field.geometry import Field
+from engine.marks.erasing import without_drawn_lines
 from engine.matching.comparison import Probe
 from engine.matching.decision import Outcome, decide
 from engine.matching.replay import fingerprint
@@ -65,7 +66,10 @@ def _analyze(photograph: Photograph, field: Field, known_retina: bool) -> Analys
     field, vessels, landmarks = seen.field, seen.vessels, seen.overview.landmarks
     guess = landmarks.disc if landmarks.sure else None
     disc = outline_disc(seen.dark_vessels, vessels, guess) if guess else None
-    trace = trace_vessels(vessels, edges=[field.outline, disc.outline] if disc else [field.outline])
+    edges = [field.outline, disc.outline] if disc else [field.outline]
+    trace = trace_vessels(vessels, edges=edges)
+    if (erased := without_drawn_lines(vessels, trace, seen.flattened.planes[0])) is not None:
+        vessels, trace = erased, trace_vessels(erased, edges=edges)
     quality = judge(measure(seen, trace))
     landmarks = replace(landmarks, disc=disc.circle) if disc else landmarks
     template = make_template(trace, landmarks, field.mask) if quality.is_retina or known_retina else BLANK

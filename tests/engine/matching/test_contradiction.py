@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from engine import Probe, decide, passing_score
-from tests.engine.marks import MARKS, SPLICES, marked, spliced
+from tests.engine.marks import MARKS, SPLICES, cover_of, marked, spliced
 from tests.engine.views import analyze, capture, eye, verdict, with_disc
 
 
@@ -23,6 +23,18 @@ def test_under_a_shared_mark_an_eye_matches_itself_and_no_stranger(mark, offset)
     same, stranger = (analyze(marked(right_eye(seed, 1), mark, offset)) for seed in (1, 2))
     assert verdict(same, enrolled).outcome == "match"
     assert verdict(stranger, enrolled).outcome == "no_match"
+
+
+@pytest.mark.parametrize("mark", ["grid", "macular grid", "rings", "watermark"])
+def test_drawn_lines_and_text_leave_no_clear_trace_and_earn_no_quality(mark):
+    def on_the_mark(analysis):
+        trace = analysis.trace
+        x, y = np.rint(analysis.field.to_photograph(trace.points[trace.strengths > 0.6])).astype(int).T
+        return np.count_nonzero(cover_of(mark, (1024, 1024))[y, x] > 0.5)
+
+    plain, drawn_on = analyze(right_eye(1, 0)), analyze(marked(right_eye(1, 0), mark))
+    assert on_the_mark(drawn_on) < on_the_mark(plain) + 0.02 * len(plain.trace.points)
+    assert drawn_on.quality.score <= plain.quality.score
 
 
 @pytest.mark.parametrize("pattern", SPLICES)

@@ -1,0 +1,1 @@
+"""Finds the ruled lines and rings that the vessel network has let through."""
