@@ -17,9 +17,9 @@ NEGATIVE_ADVANTAGE = 2.0
 """It is kept if it shows this many times more. A poor photograph's reflections never come near that."""
 CLEAR_GRAY = 50
 """A pixel of the vessel image that is darker than this is clearly a vessel's."""
-LARGEST_DISC, SHRUNK_DISC = 75, 54
-"""Radii. A close-up of the disc is shrunk until its vessels are as wide as the network and the tracer expect,
-and it can be laid on a whole fundus."""
+LARGEST_DISC, SHRUNK_DISC = 80, 72
+"""Radii. A close-up of the disc is shrunk until its vessels are no wider than the network and the tracer
+expect. Shrinking it further loses evidence."""
 
 
 @dataclass(frozen=True, eq=False)

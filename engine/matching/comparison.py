@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Doubles, Mask
+from engine.disc.shape import Landmarks
 from engine.matching.contradiction import on_vessels
 from engine.matching.fitting import Maps
 from engine.matching.overlap import share_enough
@@ -15,6 +16,8 @@ from engine.matching.template import Template
 from engine.matching.warp import Warp, unwarped, warped
 from engine.matching.weighing import CERTAIN, best_fit
 
+CLOSE_UP = 1.8
+"""A disc this many times wider than the other is beyond the scales that are searched, and is halved first."""
 ALIKE = 1.3
 """About one stranger in 3,000 scores this. A pair that does, and yet falls short, is not called different."""
 
@@ -23,19 +26,18 @@ ALIKE = 1.3
 class Alignment:
     warp: Warp
     mirrored: bool = False
-    """Whether points are mirrored before the warp."""
+    halved: bool = False
+    """Whether points are mirrored, and brought halfway to the middle, before the warp."""
     backward: bool = False
-    """Whether those two steps lead from the probe to the reference."""
+    """Whether those steps lead from the probe to the reference."""
 
     def apply(self, points: ArrayLike) -> Doubles:
         """(x, y) points of the reference's working image, in the probe's."""
-        places = np.asarray(points, np.float64) @ np.array([1, 1j])
-        if self.backward:
-            places = unwarped(self.warp, places)
-        if self.mirrored:
-            places = MIRROR - places.conjugate()
-        if not self.backward:
-            places = warped(self.warp, places)
+        places, middle = np.asarray(points, np.float64) @ np.array([1, 1j]), MIRROR / 2 * (1 + 1j)
+        places = (unwarped(self.warp, places) if self.backward else places) - middle
+        places = -places.conjugate() if self.mirrored else places
+        places = middle + places * (2 if self.backward else 1 / 2) ** self.halved
+        places = places if self.backward else warped(self.warp, places)
         return np.stack([places.real, places.imag], axis=-1)
 
     def inverse(self) -> "Alignment":
@@ -68,11 +70,16 @@ class Probe:
         self._maps = Maps(template)
 
     def compare(self, reference: Template) -> Comparison:
-        """The poorer template is always laid on the richer, so the order of the two changes nothing."""
-        backward = reference.richness > self.template.richness
+        """A close-up, or else the poorer template, is laid on the other, so their order changes nothing."""
+        ours, theirs = self.template.landmarks, reference.landmarks
+        halved = _is_close_up(ours, theirs) or _is_close_up(theirs, ours)
+        backward = _is_close_up(ours, theirs) if halved else reference.richness > self.template.richness
         fixed, moving = (Maps(reference), self._maps) if backward else (self._maps, Maps(reference))
+        moving = Maps(moving.template.halved()) if halved else moving
         best = best_fit(fixed, moving)
-        alignment = Alignment(best.fit.warp, best.fit.moving is not moving, backward) if best.fit else None
+        alignment = (
+            Alignment(best.fit.warp, best.fit.moving is not moving, halved, backward) if best.fit else None
+        )
         conclusive = best.unsuspecting < ALIKE and share_enough(fixed.template, moving.template)
         return Comparison(best.score, alignment, conclusive or best.score >= CERTAIN)
 
@@ -83,3 +90,7 @@ class Probe:
         ways = np.column_stack([np.cos(reference.directions), np.sin(reference.directions)])
         places, ahead = (comparison.alignment.apply(reference.points + step) for step in (0, ways))
         return on_vessels(self._maps.nearest, places, np.arctan2(*(ahead - places).T[::-1]))
+
+
+def _is_close_up(near: Landmarks, far: Landmarks) -> bool:
+    return bool(near.disc and far.disc and near.sure and near.disc.radius > CLOSE_UP * far.disc.radius > 0)

@@ -29,6 +29,11 @@ def pack(points: Floats, directions: Floats, strengths: Floats) -> Samples:
     return np.asarray(x | y << 11 | direction << 22 | strength << 28, np.uint32)
 
 
+def halfway(coordinates: Any) -> Any:
+    """Halfway to the middle of the working image."""
+    return coordinates / 2 + MIRROR / 4
+
+
 @kernel
 def mirrored(samples: Samples) -> Samples:
     """Left for right: x becomes MIRROR − x."""

@@ -3,7 +3,7 @@
 import functools
 import struct
 import zlib
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from engine.matching.samples import (
     VISIBLE_CELL,
     Samples,
     direction_of,
+    halfway,
     mirrored,
     pack,
     place_of,
@@ -71,6 +72,18 @@ class Template:
             self.branches * np.array([-1, 1], np.float32) + np.array([MIRROR, 0], np.float32),
             Landmarks(disc, self.landmarks.sure, -nasal.conjugate()),
             self.visible[:, ::-1].copy(),
+        )
+
+    def halved(self) -> "Template":
+        """At half the size, about the middle of the working image."""
+        kept, disc = slice(len(self.samples) // 2), self.disc
+        if disc:
+            disc = Circle(halfway(disc.x), halfway(disc.y), disc.radius / 2)
+        return Template(
+            pack(halfway(self.points[kept]), self.directions[kept], self.strengths[kept]),
+            halfway(self.branches),
+            replace(self.landmarks, disc=disc),
+            np.pad(self.visible.reshape(CELLS // 2, 2, -1, 2).any(axis=(1, 3)), CELLS // 4),
         )
 
     @property

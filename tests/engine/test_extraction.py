@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from engine import Photograph, extract
+from engine import Photograph, Probe, extract
 from tests.engine.changes import CHANGES, cropped
 from tests.engine.views import POSES, analyze, capture, eye, verdict
 
@@ -28,13 +28,19 @@ def close_up(seed, number):
     return analyze(cv2.resize(cv2.getRectSubPix(pixels, (side, side), center.tolist()), (512, 512)))
 
 
-def test_the_disc_alone_is_outlined_and_matches_another_close_up():
+def test_the_disc_alone_is_outlined_and_matches_another_close_up_and_the_whole_eye():
     first = close_up(1, 0)
     circle = first.disc.circle
     assert first.field.to_photograph([circle.x, circle.y]) == pytest.approx([256, 256], abs=15)
     assert circle.radius * first.field.scale == pytest.approx(512 / 4.4, rel=0.15)
     assert first.quality.fit_to_enroll
     assert [verdict(close_up(seed, 1), first).outcome for seed in (1, 2)] == ["match", "no_match"]
+    assert [verdict(first, capture(seed, 1)).outcome for seed in (1, 2)] == ["match", "no_match"]
+    whole = capture(1, 1)
+    for probe, reference in ((first, whole), (whole, first)):
+        alignment = Probe(probe.template).compare(reference.template).alignment
+        ours, theirs = probe.disc.circle, reference.disc.circle
+        assert alignment.apply([theirs.x, theirs.y]) == pytest.approx([ours.x, ours.y], abs=ours.radius / 4)
 
 
 @pytest.mark.parametrize("join", [np.hstack, np.vstack, lambda pair: np.hstack([*map(cropped, pair)])])
