@@ -88,7 +88,7 @@ def turned_fits(fixed: Maps, moving: Maps) -> list[Fit]:
     fits, effort = [], TURNED_EFFORTS[_doubt(fixed.template, moving.template)]
     for each in (moving, moving.mirrored):
         turns = other_turns(fixed.template.landmarks, each.template.landmarks, mirrored=each is not moving)
-        fits += distinct(_fits(fixed, each, turns, effort)) if len(turns) else []
+        fits += _fits(fixed, each, turns, effort) if len(turns) else []
     return fits
 
 
@@ -96,7 +96,8 @@ def distinct(fits: list[Fit]) -> list[Fit]:
     """Without those that say the same as a better one."""
     kept: list[Fit] = []
     for fit in sorted(fits, key=lambda each: -each.agreement):
-        if all(np.abs(fit.warp - other.warp)[:RIGID].max() > SAME_FIT for other in kept):
+        alike = (other for other in kept if other.moving is fit.moving)
+        if all(np.abs(fit.warp - other.warp)[:RIGID].max() > SAME_FIT for other in alike):
             kept.append(fit)
     return kept
 

@@ -53,8 +53,8 @@ def best_fit(fixed: Maps, moving: Maps) -> Weighed:
         if (best := _weigh(fixed, fits, suspicion=1.0)).score >= CERTAIN:
             return replace(best, score=best.unsuspecting)
         # Marks may be what agrees, or what contradicts. Their other alignments would give them away.
-        fits = distinct(fits + upright_fits(fixed, moving, THOROUGH))
-    return _weigh(fixed, fits + turned_fits(fixed, moving))
+        fits += upright_fits(fixed, moving, THOROUGH)
+    return _weigh(fixed, distinct(fits + turned_fits(fixed, moving)))
 
 
 def _weigh(fixed: Maps, fits: list[Fit], suspicion: float | None = None) -> Weighed:

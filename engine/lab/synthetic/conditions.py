@@ -27,7 +27,7 @@ class Conditions:
     shade_y: float = 0
     """How much brighter the right edge, and the bottom edge, are than the middle."""
     haze: float = 0.03
-    blur: float = 0.0018
+    blur: float = 0.003
     noise: float = 1.3
     """In gray levels."""
 
