@@ -31,6 +31,9 @@ RECORD = np.dtype(
 
 SAME_LIGHTING = 0.05
 """The share of the lighting that stays unexplained. Copies' median is 0.01, and real captures' 0.45."""
+SAME_CLOSE_UP, CLOSE_UP = 0.022, 400
+"""The same for a close-up, whose lighting is mostly the disc's own: real visits come down to 0.02. A field is
+less than this many working pixels across only if it was shrunk for being one."""
 SAME_FIELD = 1.0
 """Working pixels by which a copy's rim may be off. An eye seldom returns so exactly."""
 SAME_GRAIN = 0.18
@@ -81,8 +84,9 @@ class Imprint:
             return True
         cells = used["lighting"].astype(np.float32), self._lighting.cells(to_ours)
         # A gradient is most of what a change of gaze does to the lighting, so it needs the rim as a witness.
-        alike = unexplained(*cells) < SAME_LIGHTING or (
-            offset < SAME_FIELD and unexplained(*cells, sloped=True) < SAME_LIGHTING
+        most = SAME_CLOSE_UP if np.ptp(self._field.outline, axis=0).max() < CLOSE_UP else SAME_LIGHTING
+        alike = unexplained(*cells) < most or (
+            offset < SAME_FIELD and unexplained(*cells, sloped=True) < most
         )
         return alike and not (frame and self._is_later_frame(used, to_ours, offset))
 

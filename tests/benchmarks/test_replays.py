@@ -19,7 +19,7 @@ from tests.benchmarks.timing import median_ms
 from tests.engine import copies
 from tests.engine.views import analyze, capture, eye
 
-SETS = ("ridb", "fire", "grape", "hygd", "deepdrid")
+SETS = ("ridb", "fire", "grape", "hygd", "deepdrid", "grape-disc")
 ASKED = (*copies.CHANGES, copies.combined)
 """The changes that the target covers."""
 
