@@ -17,8 +17,10 @@ SEVERE = 2.0
 """A fault beyond this severity lowers the score, besides hiding vessels."""
 GOOD = 60
 """From this score on, nothing needs putting right."""
-LEAST_RETINA, LEAST_RETINA_WITHOUT_DISC = -1.0, 1.5
-"""The locator's log odds, with a sure disc and without. Fur, stone and stained tissue come near zero."""
+LEAST_RETINA = -1.0
+"""The locator's log odds, with a sure disc."""
+LEAST_RETINA_WITHOUT_DISC = ((600, 1000), (2.0, 0.0))
+"""By the length of clear vessel within a rim. Scenes that the locator is unsure of have little."""
 PERHAPS_RETINA = -3.5
 """Down to these log odds, a round field that shows nothing may be a retina out of focus."""
 EMPTY = 100
@@ -91,4 +93,6 @@ def _is_retina(measured: Measurements) -> bool:
         return measured.retina > LEAST_RETINA
     if measured.clear_length < EMPTY:
         return measured.has_rim and measured.retina > PERHAPS_RETINA
-    return measured.retina > LEAST_RETINA_WITHOUT_DISC
+    return bool(
+        measured.retina > np.interp(measured.clear_length * measured.has_rim, *LEAST_RETINA_WITHOUT_DISC)
+    )

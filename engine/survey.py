@@ -55,7 +55,9 @@ def _at_its_scale(field: Field, negative: bool) -> Survey:
     if not disc or disc.radius < LARGEST_DISC:
         return seen
     factor = disc.radius / SHRUNK_DISC
-    return replace(_look(shrunk(field, factor), negative), shrinkage=factor)
+    smaller = replace(_look(shrunk(field, factor), negative), shrinkage=factor)
+    sure = seen.overview.landmarks.sure or smaller.overview.landmarks.sure
+    return smaller if sure else seen  # glare can pass for a large disc
 
 
 def _look(field: Field, negative: bool) -> Survey:

@@ -103,8 +103,11 @@ def distinct(fits: list[Fit]) -> list[Fit]:
 
 
 def _fits(fixed: Maps, moving: Maps, turns: Turns, effort: Effort) -> list[Fit]:
+    return refined(fixed, moving, _propose(fixed, moving.template, turns, effort), turns)
+
+
+def refined(fixed: Maps, moving: Maps, proposals: Proposals, turns: Turns) -> list[Fit]:
     ours, theirs = fixed.template, moving.template
-    proposals = _propose(fixed, theirs, turns, effort)
     scores, warps = align(
         fixed.nearest, ours.samples, ours.visible, theirs.samples, theirs.visible, proposals, turns
     )

@@ -1,11 +1,16 @@
-"""Whether two views that did not align would have, had they been of one eye."""
+"""Where two views would overlap if they were of one eye, and whether that is enough to judge by."""
 
 import cmath
+
+import numpy as np
 
 from engine.arrays import Mask
 from engine.disc.locate import USUAL_RADIUS
 from engine.kernels import kernel
-from engine.matching.poses import SURE_OF_WAY
+from engine.matching.about_disc import propose_about_disc
+from engine.matching.fitting import Fit, Maps, refined
+from engine.matching.poses import SURE_OF_WAY, UPRIGHT
+from engine.matching.proposals import PROPOSAL
 from engine.matching.samples import Samples, place_of, strength_of
 from engine.matching.scoring import shows
 from engine.matching.template import Template
@@ -13,6 +18,9 @@ from engine.matching.warp import MIDDLE, RADIUS
 
 ENOUGH, ENOUGH_IN_DOUBT = 60, 250
 """Clear samples of each view that the other must show: with two sure discs, and when that is a guess."""
+ARCADES = (-170 - 120j, -170 + 120j)
+"""Where the two arcades run, in pixels from the disc toward the nose and across."""
+PROPOSALS, RINGS = 10, 3
 BEYOND_RIM = 2 * USUAL_RADIUS
 """A disc that is not in view is taken to lie this far outside the field, toward the nose."""
 
@@ -31,6 +39,19 @@ def share_enough(first: Template, second: Template) -> bool:
         _shown(second.samples, first.visible, theirs, ours, 1 / factor),
     )
     return shared >= (ENOUGH if first.landmarks.sure and second.landmarks.sure else ENOUGH_IN_DOUBT)
+
+
+def overlap_fits(fixed: Maps, moving: Maps) -> list[Fit]:
+    """A view without its disc may share few branches with another. So every shift of the overlap is tried."""
+    pair = fixed.template, moving.template
+    ways = [each.landmarks.nasal for each in pair]
+    if all(each.disc for each in pair) or min(map(abs, ways)) < SURE_OF_WAY or (ways[0] / ways[1]).real < 0:
+        return []
+    nasal, proposals = cmath.rect(1, cmath.phase(sum(ways))), np.zeros(PROPOSALS, PROPOSAL)
+    for aside in ARCADES:
+        target, anchor = (_disc_place(each) + nasal * aside for each in pair)
+        propose_about_disc(fixed.coarse, pair[1].samples, anchor, target, 1.0, RINGS, UPRIGHT, proposals)
+    return refined(fixed, moving, proposals, UPRIGHT)
 
 
 def _disc_place(template: Template) -> complex:

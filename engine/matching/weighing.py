@@ -10,6 +10,7 @@ import numpy as np
 from engine.matching.alignment import UNPROMISING_SCORE
 from engine.matching.contradiction import OTHER_ALIGNMENT, Shares, agreeing_shares, curvature
 from engine.matching.fitting import THOROUGH, Fit, Maps, distinct, turned_fits, upright_fits
+from engine.matching.overlap import overlap_fits
 
 CERTAIN = 5.0
 """About twice the default threshold. With this, no other alignment need be sought."""
@@ -18,16 +19,18 @@ AT_THE_LIMIT, TENFOLD = 1.5, 0.115
 
 LEAST_OVERALL = 0.64
 """Half of a spliced picture and some chance come to less."""
-LEAST_TRUNK = ((5.0, 16.0), (0.40, 0.56))
+LEAST_LESSER = 0.43
+"""A poor picture's few vessels may fit a stranger's by luck, but then most of the stranger's are missing."""
+LEAST_TRUNK = ((5.0, 16.0), (0.40, 0.48))
 """By the agreement. The more that agrees elsewhere, the more must agree about the disc."""
 FOR_EACH_RADIUS = 0.3
 """Added to that for the gap between the discs."""
-LEAST_WITHOUT_DISCS, TRUNK_SLACK, DISCS_APART = 0.64, 0.15, 0.1
+LEAST_WITHOUT_DISCS, TRUNK_SLACK, DISCS_APART = 0.59, 0.15, 0.15
 """Where no two discs vouch for a fit: the limit for the picture that agrees less, how far a lone disc's trunk
 may fall short of it, and what is added if two sure discs lie apart."""
-WITHOUT_DISCS = 0.75
+WITHOUT_DISCS = 0.9
 """Such a fit keeps this share of its agreement, since it was picked from many more."""
-SUSPECT_TRUNK, SUSPECT_WITHOUT_DISCS = 0.1, 0.28
+SUSPECT_TRUNK, SUSPECT_WITHOUT_DISCS = 0.1, 0.33
 """Added to the limits for a fit that marks could explain."""
 WORTH_SUSPECTING = 0.5
 """Lower scores are far from any threshold, whatever the suspicion."""
@@ -48,7 +51,7 @@ class Weighed:
 
 
 def best_fit(fixed: Maps, moving: Maps) -> Weighed:
-    fits = distinct(upright_fits(fixed, moving))
+    fits = distinct(upright_fits(fixed, moving) + overlap_fits(fixed, moving))
     if any(each.agreement > OTHER_ALIGNMENT for each in fits):
         if (best := _weigh(fixed, fits, suspicion=1.0)).score >= CERTAIN:
             return replace(best, score=best.unsuspecting)
@@ -89,7 +92,7 @@ def _score(agreement: float, shares: Shares, suspicion: float, sure_discs: bool)
     """The agreement, or less if a share is near or below its limit. Either of two sets of limits will do."""
 
     def ceiling(margin: float) -> float:
-        least = min(margin, shares.overall - LEAST_OVERALL)
+        least = min(margin, shares.overall - LEAST_OVERALL, shares.lesser - LEAST_LESSER)
         return UNPROMISING_SCORE + AT_THE_LIMIT * math.pow(10, least / TENFOLD)
 
     limit = LEAST_WITHOUT_DISCS + SUSPECT_WITHOUT_DISCS * suspicion + DISCS_APART * sure_discs

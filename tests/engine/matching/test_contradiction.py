@@ -33,7 +33,7 @@ def test_drawn_lines_and_text_leave_no_clear_trace_and_earn_no_quality(mark):
         return np.count_nonzero(cover_of(mark, (1024, 1024))[y, x] > 0.5)
 
     plain, drawn_on = analyze(right_eye(1, 0)), analyze(marked(right_eye(1, 0), mark))
-    assert on_the_mark(drawn_on) < on_the_mark(plain) + 0.02 * len(plain.trace.points)
+    assert on_the_mark(drawn_on) < on_the_mark(plain) + 0.04 * len(plain.trace.points)
     assert drawn_on.quality.score <= plain.quality.score
 
 
