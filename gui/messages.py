@@ -18,8 +18,8 @@ class Condition(Enum):
     SITE_COMMAND = auto()
     BACKUP = auto()
     UNFIT_CAPTURES = auto()
-    SOUND = auto()
     BACKUP_REMINDER = auto()
+    SOUND = auto()
 
 
 TONES = {

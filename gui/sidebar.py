@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QFrame
 
@@ -11,18 +12,17 @@ from gui.access.signing_in import change_passphrase, change_shift, sign_out
 from gui.door.mode import enter_checkpoint
 from gui.screens import SCREENS, offered
 from gui.station import Station
-from gui.widgets.controls import Line, button, label, logo, menu_button
-from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.controls import Line, button, label, logo, menu_of
+from gui.widgets.layout import STRETCH, boxed, column, row
 from gui.wording import phrase
 
-WIDTH = 196
+WIDTH, COMPACT_WIDTH = 196, 60
 
 
 class Sidebar(QFrame):
     def __init__(self, station: Station, go: Callable[[str], object], lock: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.setFixedWidth(WIDTH)
         self._station = station
         self.entries = {name: button(name, partial(go, name), "nav", e.icon) for name, e in SCREENS.items()}
         group = QButtonGroup(self)
@@ -38,19 +38,35 @@ class Sidebar(QFrame):
             "Lock": lock,
             "Sign out": partial(sign_out, station),
         }
-        self.shift = menu_button("Operator", choices, "account", "nav")
-        self._choices = dict(zip(choices, self.shift.menu().actions(), strict=True))
+        self.shift = button("Operator", self._open_menu, "nav", "account")
+        self._menu = menu_of(self.shift, choices)
+        self._choices = dict(zip(choices, self._menu.actions(), strict=True))
         self._choices["Lock"].setShortcut(QKeySequence("Ctrl+L"))
+        self.addAction(self._choices["Lock"])
+        for entry in self.checkpoint, self.shift:
+            entry.setToolTip(entry.accessibleName())
         self._operator, self._place = Line("strong"), Line("small")
         people = column(self._operator, self._place, gap=0)
         people.setContentsMargins(11, 2, 0, 2)
-        brand = row(logo(30), label("RetinaID", "brand"), STRETCH)
-        brand.setContentsMargins(6, 8, 0, 10)
-        foot = self.checkpoint, self.shift, people
-        self.setLayout(column(brand, *self.entries.values(), STRETCH, *foot, gap=2, margin=10))
+        self._words = label("RetinaID", "brand"), boxed(people)
+        brand = row(logo(30), self._words[0], STRETCH)
+        brand.setContentsMargins(5, 2, 0, 4)
+        foot = self.checkpoint, self.shift, self._words[1]
+        self.setLayout(column(brand, *self.entries.values(), STRETCH, *foot, gap=0, margin=9))
         station.state_changed.connect(self._follow)
         station.supervision.staying_changed.connect(self._follow)
         self._follow()
+
+    def set_compact(self, is_compact: bool) -> int:
+        """Icons alone, for a narrow window. Returns the width that is then needed."""
+        for entry in *self.entries.values(), self.checkpoint, self.shift:
+            entry.setText("" if is_compact else f"  {entry.accessibleName()}")
+        for words in self._words:
+            words.setVisible(not is_compact)
+        return COMPACT_WIDTH if is_compact else WIDTH
+
+    def _open_menu(self) -> None:
+        self._menu.popup(self.shift.mapToGlobal(QPoint(0, -self._menu.sizeHint().height())))
 
     def _follow(self) -> None:
         station, state, names = self._station, self._station.state, offered(self._station)
@@ -58,7 +74,7 @@ class Sidebar(QFrame):
             keys = f"Ctrl+{(names.index(name) + 1) % 10}" if name in names else ""
             entry.setVisible(name in names)
             entry.setShortcut(QKeySequence(keys))
-            entry.setToolTip(keys)
+            entry.setToolTip(f"{name} ({keys})")
         self.checkpoint.setVisible(station.offers(Permission.START_SHIFT))
         staying = station.supervision.staying
         role = phrase(state.operator.role) if state.operator else "As supervisor" * staying

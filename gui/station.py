@@ -55,6 +55,7 @@ class Station(QObject):
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._poll_once)
         self._poll.start()
+        self.supervision.staying_changed.connect(self.look_for_changes)
         self.supervision.began.connect(self.messages.forget_news)
         registry.checks.on_site_failure = partial(self.tasks.post, self.messages.hold, Condition.SITE_COMMAND)
 
@@ -99,12 +100,12 @@ class Station(QObject):
         self.look_for_changes()
 
     def look_for_changes(self) -> None:
-        self._looking.replace(self._look, lambda found: self._take_changes(*found), self._hold_problem)
+        self._look_beyond(None)
 
     def take_state(self, state: State) -> None:
         """One that has just been read. A look that began before it no longer counts."""
-        self._looking.cancel()
         self._take_changes(state, self._revision)
+        self.look_for_changes()
 
     def close(self) -> None:
         self._poll.stop()
@@ -118,20 +119,25 @@ class Station(QObject):
         if not self._hearing.busy:
             self._hearing.follow(self.registry.site.keep_up, self._take_site, self._hold_problem)
         if not self._looking.busy:
-            self.look_for_changes()
+            self._look_beyond(self._revision)
 
-    def _look(self) -> tuple[State, int | None]:
+    def _look_beyond(self, known: int | None) -> None:
+        work = partial(self._look, known)
+        self._looking.replace(work, lambda found: self._take_changes(*found), self._hold_problem)
+
+    def _look(self, known: int | None) -> tuple[State | None, int | None]:
+        """Whatever another process does to the state, it also raises the revision."""
         try:
             revision = self.registry.revision()
         except SiteUnavailable:
             revision = None
-        return State.read(self.registry), revision
+        return State.read(self.registry) if revision is None or revision != known else None, revision
 
-    def _take_changes(self, state: State, revision: int | None) -> None:
+    def _take_changes(self, state: State | None, revision: int | None) -> None:
         self.messages.end(Condition.STORE)
-        if state.shut_out:
+        if state and state.shut_out:
             state = replace(state, settings=self.settings)
-        if state != self.state:
+        if state and state != self.state:
             self.state = state
             if state.has_accounts:
                 self.supervision.stop_counting()
@@ -146,10 +152,11 @@ class Station(QObject):
         was_away, self.site = bool(self.outage), site
         if was_away != bool(self.outage):
             self.messages.forget_news()
-            self._revision = None
+        self._revision = None
         kept = f" {counted(site.waiting, 'entry', 'entries')} kept for it." if site and site.waiting else ""
         self.messages.hold(Condition.SERVER, self.outage and self.outage + kept)
         self.state_changed.emit()
 
     def _hold_problem(self, error: Exception) -> None:
+        self._revision = None
         self.messages.hold(Condition.STORE, explain(error))

@@ -1,7 +1,15 @@
 """The main window: a sidebar and one screen at a time, or the sign-in page, or a checkpoint."""
 
 from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMainWindow
 
 from enrollment_db import Permission
@@ -21,6 +29,8 @@ from gui.widgets.form import Form
 from gui.widgets.layout import Pages, boxed, column, row, scrolling
 
 DOOR = "Checkpoint"
+NARROW = 1150
+"""Below this width, the sidebar shows only icons."""
 RESTORED_SHARE = 0.9
 """Of the display, for a window that is not maximized."""
 
@@ -45,7 +55,8 @@ class Window(QMainWindow):
         self._pages = Pages(self.sign_in)
         self._name = ""
         self._in_checkpoint = self._may_discard = False
-        self._sidebar_area = scrolling(row(self.sidebar), fixed_width=True)
+        self._sidebar_area = scrolling(self.sidebar)
+        self._sidebar_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         page = column((self._pages.area, 1), self.status, gap=0)
         self.setCentralWidget(boxed(row(self._sidebar_area, (page, 1), gap=0)))
         station.supervision.window = self
@@ -114,6 +125,9 @@ class Window(QMainWindow):
     def _offer(self, data: QMimeData | None) -> None:
         if self.current and self.current.stage and data:
             self.current.stage.offer(picks_in(data))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._sidebar_area.setFixedWidth(self.sidebar.set_compact(self.width() < NARROW))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):

@@ -14,12 +14,13 @@ from engine.lab.synthetic import SyntheticCamera, SyntheticEye
 from enrollment_db import Registry
 from gui import theme
 from gui.app import open_window
+from gui.check import sounds
 from gui.check.screen import CheckScreen
 from gui.enroll.screen import EnrollScreen
 from gui.inspect.screen import InspectScreen
 from gui.overlay.layers import Layer
 from gui.subjects.screen import SubjectsScreen
-from gui.window import Window
+from gui.window import DOOR, Window
 
 HERE = Path(__file__).parent
 SIZE = 1366, 768
@@ -54,7 +55,13 @@ def fill(registry: Registry, folder: Path) -> None:
     for seed in SUBJECTS:
         analyses = [engine.extract_file(photograph(folder, seed, capture)) for capture in (0, 2)]
         name = f"Synthetic subject {seed}"
-        registry.enrollment.enroll(f"synthetic-{seed:02}", analyses, consent="A synthetic eye", name=name)
+        registry.enrollment.enroll(
+            f"synthetic-{seed:02}",
+            analyses,
+            consent="A synthetic eye",
+            name=name,
+            groups=["lab" if seed % 3 else "office"],
+        )
     registry.subjects.suspend("synthetic-07")
 
 
@@ -67,11 +74,40 @@ def show_check(window: Window) -> None:
     wait(lambda: screen.check)
     save(window, "window.png")
     screen.why.click()
+    wait(QApplication.activeModalWidget)
     why = QApplication.activeModalWidget()
     assert why
     save(why, "why.webp")
     why.close()
+
+
+def show_door(window: Window, camera: SyntheticCamera) -> None:
+    settings = window.station.registry.settings
+    camera.present("synthetic-02")
+    settings.update(checkpoint_mode=True, hands_free=True)
+    wait(lambda: window.current is window.screens.get(DOOR))
+    window.showNormal()
+    window.resize(*SIZE)
+    screen = window.current
+    assert isinstance(screen, CheckScreen)
+    wait(lambda: screen.check)
+    save(window, "door.webp")
+    settings.update(checkpoint_mode=False, hands_free=False)
+    wait(window.sidebar.isVisible)
     window.station.feed.open("")
+
+
+def show_history(window: Window, folder: Path) -> None:
+    registry = window.station.registry
+    registry.settings.update(station="gate-2")
+    for seed in range(3, 10):
+        registry.checks.verify(
+            f"synthetic-{seed:02}", engine.extract_file(photograph(folder, min(seed, 8), 1))
+        )
+    registry.checks.admit("synthetic-09", "Eye patch; passport seen")
+    registry.settings.update(station="gate-1")
+    window.go("History")
+    save(window, "history.webp")
 
 
 def show_enroll(window: Window, folder: Path) -> None:
@@ -106,13 +142,17 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         Registry.open(Path(scratch, "store.db"), key_file=Path(scratch, "key")) as registry,
-        SyntheticCamera({"synthetic-01": SyntheticEye(1)}) as camera,
+        SyntheticCamera({f"synthetic-{seed:02}": SyntheticEye(seed) for seed in (1, 2)}) as camera,
     ):
         fill(registry, Path(scratch))
+        sounds.play = lambda tune: None
         theme.apply_theme(theme.Theme.LIGHT)
         window = open_window(registry, demo=True, camera=camera)
+        window.showNormal()
         window.resize(*SIZE)
         show_check(window)
+        show_door(window, camera)
+        show_history(window, Path(scratch))
         show_enroll(window, Path(scratch))
         theme.apply_theme(theme.Theme.DARK)
         show_subjects(window)

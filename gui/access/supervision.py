@@ -82,7 +82,9 @@ class Supervision(QObject):
         code = form.add_field("Recovery code")
 
         def recover(new: str) -> str:
-            return self._then_sign_out(partial(self._supervisor.recover, code.value, new))
+            next_code = self._supervisor.recover(code.value, new)
+            self._tasks.post(self.sign_out)
+            return next_code
 
         self._ask_for_new(form, recover, lambda: None)
 

@@ -77,7 +77,7 @@ class Viewfinder(PhotoView):
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(_ink(Tone.PLAIN))
-        painter.drawText(QRectF(0, y - 14, self.width(), 30), flags, heading)
+        painter.drawText(QRectF(0, y - 14, self.width(), 30), Qt.AlignmentFlag.AlignHCenter, heading)
 
     def _paint_pill(self, painter: QPainter, text: str, tone: Tone, top: float) -> None:
         icon = {Tone.GOOD: "match", Tone.WARN: "warning", Tone.MUTED: "info"}.get(tone)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from enrollment_db import AuditEntry, Decision, Permission
@@ -10,9 +11,10 @@ from gui.history import words
 from gui.station import Station
 from gui.tasks import Latest
 from gui.widgets.controls import Line, label, set_tone
-from gui.widgets.layout import column, row
+from gui.widgets.layout import boxed, column, row
 
 SHOWN = 5
+WIDEST = "00:00  Used photograph"
 
 
 class RecentChecks(QFrame):
@@ -24,10 +26,15 @@ class RecentChecks(QFrame):
         self.setAccessibleName("Recent checks")
         self._station, self._loading = station, Latest(station.tasks)
         self.places = [(Line("outcome"), Line("person")) for _ in range(SHOWN)]
-        cells = ((column(*place, gap=0), 1) for place in self.places)
-        layout = row(label("Recent\nchecks", "caption"), *cells, gap=16)
+        self._cells = [boxed(column(*place, gap=0)) for place in self.places]
+        layout = row(label("Recent\nchecks", "caption"), *((cell, 1) for cell in self._cells), gap=16)
         layout.setContentsMargins(14, 8, 14, 8)
         self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        needed = self.places[0][0].fontMetrics().horizontalAdvance(WIDEST)
+        for number, cell in enumerate(self._cells):
+            cell.setVisible(number == 0 or (number + 1.5) * needed < self.width())
 
     def refresh(self) -> None:
         if not self._station.offers(Permission.SEE_RECENT_CHECKS):

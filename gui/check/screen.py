@@ -79,6 +79,7 @@ class CheckScreen(Screen):
         self.stage.sighted.connect(lambda seen: self.hands_free.see(seen) if self._is_listening else None)
         self.hands_free.stepped_up.connect(self._step_up)
         self.hands_free.left.connect(self._step_away)
+        self.sound.clicked.connect(lambda: self.station.messages.end(Condition.SOUND))
         self.expiry.timeout.connect(self._expire)
         self.station.feed.changed.connect(self._change_source)
         self.station.feed.problem_changed.connect(self._invite_if_idle)

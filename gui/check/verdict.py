@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from enrollment_db import AuditEntry, Check, Decision
@@ -12,6 +13,7 @@ from gui.widgets.layout import STRETCH, column, row
 from gui.wording import phrase
 
 LONGEST_NAME = 60
+ROOM_FOR_GLYPH = 240
 ASK_THE_GUARD = "Please see the guard."
 LOOKS = {
     Decision.MATCH: ("Match", "match", Tone.GOOD, "Please go in."),
@@ -78,6 +80,7 @@ class VerdictCard(QFrame):
         self.setProperty("role", "card")
         self.setAccessibleName("Verdict")
         self.glyph = Glyph("eye", 64)
+        self.glyph.hide()
         self.word = paragraph(role="verdict", centered=True)
         self.who = paragraph(role="who", centered=True)
         self.instruction = paragraph(role="instruction", centered=True)
@@ -86,6 +89,9 @@ class VerdictCard(QFrame):
         self.footnote = paragraph(role="small", centered=True)
         words = self.word, self.who, self.instruction, self.detail, self.footnote
         self.setLayout(column(STRETCH, row(self.glyph), *words, STRETCH, gap=6, margin=14))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.glyph.setVisible(self.height() >= ROOM_FOR_GLYPH)
 
     def show_card(self, card: Card) -> None:
         """At a desk, the operator reads the detail and tells the person."""

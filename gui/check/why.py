@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from engine import Analysis
     from engine.evidence import Evidence
 
+AROUND_PANES, ABOVE_AND_BELOW = 80, 320
+"""The room that the rest of the dialog needs, on a small display."""
+
 
 def gather_evidence(registry: Registry, capture_id: int, analysis: Analysis) -> Evidence:
     from engine.evidence import Evidence
@@ -36,8 +39,10 @@ def ask_why(parent: QWidget, station: Station, check: Check, analysis: Analysis)
 
 class Why(Form):
     def __init__(self, parent: QWidget, station: Station, check: Check, evidence: Evidence) -> None:
-        super().__init__(parent, "Why?", check.message, width=DIALOG_WIDTH)
-        self.pair = PairView(station.tasks, PANE)
+        room = parent.window().size()
+        pane = min(PANE, (room.width() - AROUND_PANES) // 3, room.height() - ABOVE_AND_BELOW)
+        super().__init__(parent, "Why?", check.message, width=DIALOG_WIDTH - 3 * (PANE - pane))
+        self.pair = PairView(station.tasks, pane)
         self.pair.show_pair(
             evidence, "Enrolled capture", "This check" + ", aligned on it" * evidence.is_aligned
         )

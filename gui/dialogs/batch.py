@@ -56,7 +56,7 @@ class Batch(Form):
             Column[Refusal]("Why", lambda r: r.why),
         ]
         self.table = PagedTable(station.tasks, "Refused", columns, id)
-        self.table.setFixedHeight(280)
+        self.table.setFixedHeight(min(280, parent.window().size().height() // 3))
         self.table.wrap_rows()
         self._list = boxed(column(self.table, row(STRETCH, button("Save the list…", self._save))))
         self._list.hide()

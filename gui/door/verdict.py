@@ -20,6 +20,7 @@ class DoorVerdict(VerdictCard):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "door")
+        self.glyph.show()
 
     def show_card(self, card: Card) -> None:
         """A match needs no explaining."""

@@ -30,13 +30,13 @@ IF_ERASED = (
 )
 COLUMNS = [
     Column[AuditEntry]("Time", lambda entry: moment(entry.time), 166),
-    Column[AuditEntry]("Subject", words.subject, share=3),
-    Column[AuditEntry]("Name", attrgetter("name"), share=6),
+    Column[AuditEntry]("Subject", words.subject, share=9),
+    Column[AuditEntry]("Name", attrgetter("name"), share=13),
     Column[AuditEntry]("Action", words.action, 142),
     Column[AuditEntry]("Outcome", words.outcome, 112, words.tone),
-    Column[AuditEntry]("Station", attrgetter("station"), share=4),
-    Column[AuditEntry]("Operator", attrgetter("operator"), share=4),
-    Column[AuditEntry]("Detail", words.detail, share=8),
+    Column[AuditEntry]("Station", attrgetter("station"), share=8),
+    Column[AuditEntry]("Operator", attrgetter("operator"), share=8),
+    Column[AuditEntry]("Detail", words.detail, share=15),
 ]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
+from PySide6.QtGui import QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QLayout, QWidget
 
 from enrollment_db import Permission, Settings
 from enrollment_db.settings.values import SHARED
@@ -22,6 +22,7 @@ from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, Item, boxed, captioned, card, column, row, scrolling
 
+TWO_COLUMNS = 1020
 THEMES = {Theme.SYSTEM: "Follow the system", Theme.LIGHT: "Light", Theme.DARK: "Dark"}
 
 
@@ -63,7 +64,13 @@ class SettingsScreen(Screen):
         """Each grows with the window."""
         left = self._station_section(), self._door_section()
         right = self._security_section(), self._retention_section(), self._backup_section()
-        return row(*((column(*((each, 1) for each in side), gap=12), 1) for side in (left, right)), gap=12)
+        sides = (column(*((each, 1) for each in side), gap=12) for side in (left, right))
+        self._sides = row(*((side, 1) for side in sides), gap=12)
+        return self._sides
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._sides.setDirection(ways.LeftToRight if self.width() >= TWO_COLUMNS else ways.TopToBottom)
 
     def _station_section(self) -> QFrame:
         self.operator, self.station_name = Field("Operator"), Field("Station name")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
@@ -35,6 +36,11 @@ class Brush:
         self.painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, text)
         return metrics.horizontalAdvance(text)
 
+    def fill(self, place: QRectF, color: str) -> None:
+        """A PDF viewer would show a hairline for an empty place."""
+        if not place.isEmpty():
+            self.painter.fillRect(place, QColor(color))
+
     def rule(self, area: QRectF, y: float) -> None:
         self.painter.fillRect(QRectF(area.left(), y, area.width(), self.size / 13), self.ink("border"))
 
@@ -46,8 +52,8 @@ def _total(counts: Counts) -> int:
 def paint_legend(brush: Brush, area: QRectF) -> None:
     x, size = area.left(), brush.size
     for outcome, color in SERIES.items():
-        brush.painter.fillRect(
-            QRectF(x, area.center().y() - 0.4 * size, 0.8 * size, 0.8 * size), QColor(color)
+        brush.fill(
+            QRectF(x, area.center().y() - 0.4 * size, 0.8 * size, 0.8 * size), color
         )
         place = QRectF(x + 1.2 * size, area.top(), area.width(), area.height())
         x += 2.6 * size + brush.write(OUTCOMES[outcome][0], place, ink="muted")
@@ -73,7 +79,7 @@ def paint_columns(brush: Brush, chart: Chart, area: QRectF) -> None:
         x, y = plot.left() + (number + 0.5) * pitch, plot.bottom()
         for outcome, color in SERIES.items():
             height = plot.height() * counts.get(outcome, 0) / top
-            brush.painter.fillRect(QRectF(x - width / 2, y := y - height, width, height), QColor(color))
+            brush.fill(QRectF(x - width / 2, y := y - height, width, height), color)
         place = QRectF(x - label_width / 2, plot.bottom(), label_width, ROW * size)
         if free <= place.left() and place.right() <= area.right():
             brush.write(name, place, CENTER, "muted")
@@ -92,13 +98,13 @@ def paint_rows(brush: Brush, chart: Chart, area: QRectF, most: int | None = None
         return
     outcomes = [each for each in SERIES if any(counts.get(each) for counts in chart.bars.values())]
     most = most or max(map(_total, chart.bars.values()))
-    cell = 6.2 * size
-    cells_left = area.right() - cell * len(outcomes)
+    cells = [max(0.55 * len(OUTCOMES[each][0]) + 1.2, 4.8) * size for each in outcomes]
+    cells_left = area.right() - sum(cells)
     names = min(max(map(len, chart.bars)) * 0.6 * size + size, 0.6 * (cells_left - area.left()))
 
     def write_cells(texts: list[str], y: float, ink: str) -> None:
-        for number, text in enumerate(texts):
-            brush.write(text, QRectF(cells_left + number * cell - size, y, cell + size, height), RIGHT, ink)
+        for text, cell, right in zip(texts, cells, accumulate(cells), strict=True):
+            brush.write(text, QRectF(cells_left + right - cell, y, cell, height), RIGHT, ink)
 
     write_cells([OUTCOMES[each][0] for each in outcomes], area.top(), "muted")
     for number, (name, counts) in enumerate(chart.bars.items(), 1):
@@ -107,6 +113,6 @@ def paint_rows(brush: Brush, chart: Chart, area: QRectF, most: int | None = None
         brush.write(name, QRectF(area.left(), y, names - size / 2, height))
         for outcome in outcomes:
             width = (cells_left - area.left() - names) * counts.get(outcome, 0) / most
-            brush.painter.fillRect(QRectF(x, y + height / 4, width, height / 2), QColor(SERIES[outcome]))
+            brush.fill(QRectF(x, y + height / 4, width, height / 2), SERIES[outcome])
             x += width
         write_cells([f"{counts.get(each, 0):,}" for each in outcomes], y, "text")

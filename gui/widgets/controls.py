@@ -130,14 +130,16 @@ def icon_button(name: str, clicked: Callable[[], object], icon: str, role: str =
     return widget
 
 
-def menu_button(
-    text: str, actions: dict[str, Callable[[], object]], icon: str = "", role: str = "menu"
-) -> QPushButton:
-    widget = button(text, lambda: None, role, icon)
-    menu = QMenu(widget)
+def menu_of(owner: QWidget, actions: dict[str, Callable[[], object]]) -> QMenu:
+    menu = QMenu(owner)
     for name, action in actions.items():
         menu.addAction(name).triggered.connect(lambda _=False, action=action: action())
-    widget.setMenu(menu)
+    return menu
+
+
+def menu_button(text: str, actions: dict[str, Callable[[], object]], icon: str = "") -> QPushButton:
+    widget = button(text, lambda: None, "menu", icon)
+    widget.setMenu(menu_of(widget, actions))
     return widget
 
 

@@ -78,12 +78,9 @@ def card(*items: Item, gap: int = 12, width: int | None = None) -> QFrame:
     return frame
 
 
-def scrolling(part: Part, *, fixed_width: bool = False) -> QScrollArea:
+def scrolling(part: Part) -> QScrollArea:
     content = boxed(part) if isinstance(part, QLayout) else part
     area = QScrollArea()
-    if fixed_width:
-        area.setFixedWidth(content.sizeHint().width())
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -107,8 +104,9 @@ class Pages(QStackedWidget):
         return page.minimumSizeHint() if page else QSize()
 
     def heightForWidth(self, width: int) -> int:
-        """A scroll area would otherwise give wrapped text's page all the height that it prefers."""
-        return self.minimumSizeHint().height()
+        """The least: a scroll area would otherwise give a page with wrapped text all that it prefers."""
+        layout = page.layout() if (page := self.currentWidget()) else None
+        return max(self.minimumSizeHint().height(), layout.minimumHeightForWidth(width) if layout else 0)
 
 
 def order_tabs(*controls: QWidget) -> None:

@@ -73,7 +73,7 @@ class PhotoView(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(160, 160)
+        self.setMinimumSize(160, 110)
         self.picture: Picture | None = None
         self.overlay: Overlay | None = None
         self.sheet: Sheet | None = None

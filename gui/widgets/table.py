@@ -29,7 +29,7 @@ Index = QModelIndex | QPersistentModelIndex
 PAGE = 300
 """Rows loaded at once, centered on the one asked for: more than two screens hold."""
 ROW_HEIGHT = 36
-NARROWEST = 64
+NARROWEST = 76
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
 
 

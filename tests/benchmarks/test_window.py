@@ -4,7 +4,7 @@ import statistics
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import cycle, pairwise
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from gui.capture.viewfinder import Viewfinder
 from tests.benchmarks.test_store import fillers, large, opened  # noqa: F401
 from tests.benchmarks.timing import run_process
 from tests.conftest import ROOT
+from tests.enrollment_db.postgres import shared_server
+from tests.enrollment_db.relay import Relay
 from tests.gui.conftest import dressed, registry  # noqa: F401
 from tests.gui.driver import Operator
 
@@ -59,7 +61,7 @@ def longest_stall(figure, name):
 @contextmanager
 def window_on(qtbot, store, **options):
     operator = Operator(qtbot, store, demo=True, **options)
-    operator.window.resize(1366, 768)
+    operator.resize(1366, 768)
     idle(300, lambda: operator.station.ready.is_set() and operator.window.status.preparation.isHidden())
     yield operator
     operator.leave()
@@ -145,6 +147,25 @@ def test_start(tmp_path, figure):
     store = {"RETINAID_STORE": tmp_path / "store.db", "RETINAID_KEY_FILE": tmp_path / "key"}
     seconds = [run_process(sys.executable, "-c", TIME_TO_PAINT, **store).seconds for _ in range(6)]
     figure("From the command to the painted window", statistics.median(seconds[1:]), "s", at_most=1.5)
+
+
+@pytest.mark.parametrize("failure", ["down", "silent"])
+def test_losing_the_server(qtbot, dressed, registry, figure, failure):  # noqa: F811
+    def seconds_until(state, is_away):
+        network.state, began = state, time.perf_counter()
+        idle(30, lambda: (operator.screen.verdict.word.text() == "No server") == is_away)
+        return time.perf_counter() - began
+
+    server = shared_server()
+    registry.site.create(server.empty_database("outage"))
+    with closing(Relay(server.port)) as network:
+        registry.site.set_address(server.url("outage", ports=[network.port]))
+        with window_on(qtbot, registry) as operator, longest_stall(figure, f"with the server {failure}"):
+            rounds = [
+                (idle(0.17 * n), seconds_until(failure, True), seconds_until("up", False)) for n in range(3)
+            ]
+    figure(f"Until the window says that the server is {failure}", max(r[1] for r in rounds), "s", at_most=3)
+    figure(f"Until it has recovered from that ({failure})", max(r[2] for r in rounds), "s")
 
 
 def test_large_photograph(qtbot, dressed, registry, frames, tmp_path, figure):  # noqa: F811

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu
 
 from engine.capture.photograph import Photograph
 from engine.capture.sources.source import BackgroundSource, Frame, Kind, stamp_after
@@ -36,6 +36,11 @@ class Operator:
         self.window.sidebar.entries[name].click()
         return self.screen
 
+    def resize(self, width, height):
+        self.window.showNormal()
+        self.window.resize(width, height)
+        self.wait(lambda: self.window.centralWidget().size().toTuple() == (width, height))
+
     def wait(self, condition):
         try:
             self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -60,7 +65,7 @@ class Operator:
         self._find(QAbstractButton, name).click()
 
     def choose(self, menu, item):
-        actions = self._find(QAbstractButton, menu).menu().actions()
+        actions = self._find(QAbstractButton, menu).findChild(QMenu).actions()
         next(each for each in actions if each.isVisible() and each.text().startswith(item)).trigger()
 
     def type(self, name, text, enter=False):

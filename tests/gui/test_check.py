@@ -4,11 +4,13 @@ import threading
 
 import cv2
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 
 import engine
 from enrollment_db import AuditFilter, StoreError
+from gui.capture.shot import Shot
 from gui.check.why import Why
 
 
@@ -74,6 +76,14 @@ def test_a_pasted_image_is_identified(operator, enroll, photograph, qtbot):
     assert operator.verdict() == "Match"
     assert operator.screen.check.subject == "synthetic-2"
     QGuiApplication.clipboard().clear()
+
+
+def test_of_a_files_pages_the_one_that_was_analyzed_is_shown(dressed, photograph, tmp_path):
+    eye = Image.open(photograph(1))
+    Image.new("RGB", (700, 500), "white").save(tmp_path / "pages.tif", save_all=True, append_images=[eye])
+    shot = Shot.of_file(tmp_path / "pages.tif")
+
+    assert shot.picture.size == shot.read_whole().size == eye.size
 
 
 def test_a_mistyped_id_keeps_the_photograph_for_the_right_one(operator, enroll, photograph, will_choose):

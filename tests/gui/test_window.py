@@ -192,13 +192,13 @@ def test_checkpoint_mode_needs_a_live_source(operator, registry):
 
 def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, photograph, tmp_path, qtbot):
     (folder := tmp_path / "camera").mkdir()
+    registry.settings.update(source=str(folder))
     first = start(demo=True)
     first.use(folder)
     first.press("Checkpoint mode")
     first.press("Set a passphrase and start…")
     first.type_twice("New supervisor passphrase", PASSPHRASE)
     first.press("I have written it down")
-    first.sign_in(PASSPHRASE)
     first.wait(first.window.isFullScreen)
     first.window.hide()
     first.window.shut_down()
@@ -232,6 +232,7 @@ def test_closing_during_a_live_attempt_ends_it(start, camera, enroll):
 
 @pytest.mark.parametrize("name", SCREENS)
 def test_each_screen_fits_a_small_display_and_works_by_keyboard(operator, qtbot, name):
+    operator.resize(1280, 640)
     operator.wait(operator.window.isActiveWindow)
     qtbot.keyClick(
         operator.window, str((list(SCREENS).index(name) + 1) % 10), Qt.KeyboardModifier.ControlModifier
@@ -254,6 +255,19 @@ def test_each_screen_fits_a_small_display_and_works_by_keyboard(operator, qtbot,
     needed = operator.screen.minimumSizeHint()
     assert needed.width() <= 1280 - operator.window.sidebar.width()
     assert needed.height() <= 640 - operator.window.status.height()
+
+
+def test_no_screen_enlarges_the_window_and_a_narrow_one_keeps_its_shortcuts(operator, qtbot):
+    operator.resize(910, 490)
+    for name in SCREENS:
+        operator.go(name)
+        QApplication.processEvents()
+        assert operator.window.size().toTuple() == (910, 490)
+    assert operator.window.sidebar.width() < 80
+
+    operator.wait(operator.window.isActiveWindow)
+    qtbot.keyClick(operator.window, "2", Qt.KeyboardModifier.ControlModifier)
+    operator.wait(lambda: operator.screen.accessibleName() == "Enroll")
 
 
 def test_the_theme_changes_at_once_and_is_remembered(operator):
