@@ -23,8 +23,8 @@ from gui.wording import counted
 if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera
 
-POLL_MS = 500
-"""With the 2 seconds that a silent server is given, its absence shows within 3."""
+POLL_MS, PATIENCE_MS = 500, 2300
+"""Together under 3 seconds. The Registry waits far longer for a server that stops in mid-answer."""
 
 
 class Station(QObject):
@@ -52,6 +52,8 @@ class Station(QObject):
         self._revision: int | None = None
         self._take_site(registry.site.keep_up())
         self._looking, self._hearing = Latest(self.tasks), Latest(self.tasks)
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(self._give_up_hearing)
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._poll_once)
         self._poll.start()
@@ -117,9 +119,15 @@ class Station(QObject):
     def _poll_once(self) -> None:
         """A slow answer is waited for: asking again in its place would never get one."""
         if not self._hearing.busy:
+            self._patience.start()
             self._hearing.follow(self.registry.site.keep_up, self._take_site, self._hold_problem)
         if not self._looking.busy:
             self._look_beyond(self._revision)
+
+    def _give_up_hearing(self) -> None:
+        if self._hearing.busy and self.site and not self.outage:
+            problem = f"The site's database, {self.site.database}, is out of reach: it does not answer."
+            self._take_site(replace(self.site, problem=problem))
 
     def _look_beyond(self, known: int | None) -> None:
         work = partial(self._look, known)

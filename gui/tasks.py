@@ -36,6 +36,10 @@ class Tasks(QObject):
         self.report = report
         self.closing = threading.Event()
         self._pool = ThreadPoolExecutor(THREADS, "task")
+        # All start now: Python 3.11 miscounts idle threads, and would queue work behind a long job.
+        all_started = threading.Barrier(THREADS)
+        for _ in range(THREADS):
+            self._pool.submit(all_started.wait)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(

@@ -52,9 +52,7 @@ def _total(counts: Counts) -> int:
 def paint_legend(brush: Brush, area: QRectF) -> None:
     x, size = area.left(), brush.size
     for outcome, color in SERIES.items():
-        brush.fill(
-            QRectF(x, area.center().y() - 0.4 * size, 0.8 * size, 0.8 * size), color
-        )
+        brush.fill(QRectF(x, area.center().y() - 0.4 * size, 0.8 * size, 0.8 * size), color)
         place = QRectF(x + 1.2 * size, area.top(), area.width(), area.height())
         x += 2.6 * size + brush.write(OUTCOMES[outcome][0], place, ink="muted")
 

@@ -23,6 +23,7 @@ from tests.enrollment_db.postgres import shared_server
 from tests.enrollment_db.relay import Relay
 from tests.gui.conftest import dressed, registry  # noqa: F401
 from tests.gui.driver import Operator
+from tests.gui.test_site import FAILURES, outage
 
 SECONDS = 10
 FRAMES = 20_000
@@ -149,10 +150,10 @@ def test_start(tmp_path, figure):
     figure("From the command to the painted window", statistics.median(seconds[1:]), "s", at_most=1.5)
 
 
-@pytest.mark.parametrize("failure", ["down", "silent"])
+@pytest.mark.parametrize("failure", FAILURES)
 def test_losing_the_server(qtbot, dressed, registry, figure, failure):  # noqa: F811
-    def seconds_until(state, is_away):
-        network.state, began = state, time.perf_counter()
+    def seconds_until(is_away):
+        began = time.perf_counter()
         idle(30, lambda: (operator.screen.verdict.word.text() == "No server") == is_away)
         return time.perf_counter() - began
 
@@ -161,11 +162,14 @@ def test_losing_the_server(qtbot, dressed, registry, figure, failure):  # noqa: 
     with closing(Relay(server.port)) as network:
         registry.site.set_address(server.url("outage", ports=[network.port]))
         with window_on(qtbot, registry) as operator, longest_stall(figure, f"with the server {failure}"):
-            rounds = [
-                (idle(0.17 * n), seconds_until(failure, True), seconds_until("up", False)) for n in range(3)
-            ]
-    figure(f"Until the window says that the server is {failure}", max(r[1] for r in rounds), "s", at_most=3)
-    figure(f"Until it has recovered from that ({failure})", max(r[2] for r in rounds), "s")
+            noticed, recovered = [], []
+            for number in range(3):
+                idle(0.17 * number)
+                with outage(failure, server, network):
+                    noticed.append(seconds_until(is_away=True))
+                recovered.append(seconds_until(is_away=False))
+    figure(f"Until the window says that the server is {failure}", max(noticed), "s", at_most=3)
+    figure(f"Until it has recovered from a server that was {failure}", max(recovered), "s")
 
 
 def test_large_photograph(qtbot, dressed, registry, frames, tmp_path, figure):  # noqa: F811

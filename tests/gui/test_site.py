@@ -1,4 +1,6 @@
-from contextlib import closing
+import signal
+import sys
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -6,6 +8,25 @@ from enrollment_db import AuditFilter, Registry, StationKind
 from tests.enrollment_db.postgres import PASSWORD, shared_server
 from tests.enrollment_db.relay import Relay
 from tests.gui.driver import PASSPHRASE
+
+FAILURES = [
+    "down",
+    pytest.param("frozen", marks=pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")),
+]
+
+
+@contextmanager
+def outage(failure, server, network):
+    try:
+        if failure == "frozen":
+            server.send(signal.SIGSTOP)
+        else:
+            network.state = "down"
+        yield
+    finally:
+        network.state = "up"
+        if failure == "frozen":
+            server.send(signal.SIGCONT)
 
 
 @pytest.fixture
@@ -43,7 +64,7 @@ def test_a_site_is_made_joined_and_left_in_the_window(other, start, registry, en
     door.read("shut out")
 
 
-@pytest.mark.parametrize("failure", ["down", "silent"])
+@pytest.mark.parametrize("failure", FAILURES)
 def test_without_the_server_a_door_says_why_admits_and_recovers(
     other, start, registry, enroll, photograph, tmp_path, failure
 ):
@@ -56,17 +77,17 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         other.site.join(tmp_path / "invitation", PASSPHRASE)
         door = start(other, demo=True)
         door.read("Ready")
-        network.state = failure
-        door.wait(lambda: door.screen.verdict.word.text() == "No server")
-        door.read("is out of reach")
-        door.press("Admit manually…")
-        door.type("Reason", "Known to the guard", enter=True)
-        door.read("1 entry kept")
+        with outage(failure, server, network):
+            door.wait(lambda: door.screen.verdict.word.text() == "No server")
+            door.read("is out of reach")
+            door.press("Admit manually…")
+            door.type("Reason", "Known to the guard", enter=True)
+            door.read("Kept here until the server is back")
 
-        network.state = "up"
         door.wait(lambda: "out of reach" not in door.words())
         door.type("Subject id", "synthetic-1")
         door.drop(photograph(1, 1))
 
         assert door.verdict() == "Match"
+        door.wait(lambda: not door.station.site.waiting)
         assert registry.audit.count(AuditFilter(action="admit", station="north")) == 1

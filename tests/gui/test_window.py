@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from enrollment_db import StoreError
 from gui import theme
 from gui.screens import SCREENS
+from gui.tasks import THREADS, Tasks
 from gui.widgets.form import Form
 from tests.gui.driver import PASSPHRASE
 
@@ -39,7 +40,7 @@ def test_the_first_start_is_one_form_whose_actions_bear_the_name_typed(
     operator.read("Write down the recovery code")
     assert sum(form.isVisible() for form in operator.window.findChildren(Form)) == 1
     operator.press("I have written it down")
-    operator.read("operator-2")
+    operator.wait(lambda: operator.station.settings.operator == "operator-2")
 
     assert not registry.supervisor.is_signed_in
     assert len(list((tmp_path / "backups").glob("*.retinaid-backup"))) == 1
@@ -97,6 +98,20 @@ def test_a_message_moves_no_button_and_goes_with_its_screen(operator, enroll, qt
 
     operator.go("History")
     assert "A long message" not in operator.words()
+
+
+def test_no_task_waits_behind_a_long_one(dressed, qtbot):
+    tasks, ended, go_on, begun = Tasks(print), [], threading.Event(), []
+    for _ in range(200):
+        tasks.run(int, ended.append)
+    qtbot.waitUntil(lambda: len(ended) == 200)
+    for _ in range(THREADS):
+        tasks.run(lambda: begun.append(None) or go_on.wait())
+    try:
+        qtbot.waitUntil(lambda: len(begun) == THREADS)
+    finally:
+        go_on.set()
+        tasks.close()
 
 
 def test_a_failed_rebuild_is_tried_again(start, registry, monkeypatch):
@@ -192,7 +207,6 @@ def test_checkpoint_mode_needs_a_live_source(operator, registry):
 
 def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, photograph, tmp_path, qtbot):
     (folder := tmp_path / "camera").mkdir()
-    registry.settings.update(source=str(folder))
     first = start(demo=True)
     first.use(folder)
     first.press("Checkpoint mode")
