@@ -34,6 +34,8 @@ class Postgres:
     """With `primary`, a standby of that server. The programs refuse to run as root."""
 
     def __init__(self, primary=None, **settings):
+        if not programs():
+            pytest.skip("needs PostgreSQL: install Debian's postgresql, or put its initdb on the path")
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="retinaid-postgres-")), free_port()
         self.data, self._process = self.folder / "data", None
         self._as = {"user": "nobody"} if hasattr(os, "geteuid") and os.geteuid() == 0 else {}
@@ -126,7 +128,5 @@ class Postgres:
 @functools.cache
 def shared_server():
     """One for the whole run. It does not wait for the disk, so the trials start their own."""
-    if not programs():
-        pytest.skip("needs PostgreSQL's initdb: install Debian's postgresql, or put its programs on the path")
     atexit.register((server := Postgres(fsync="off", max_connections=200)).close)
     return server
