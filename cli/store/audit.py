@@ -13,9 +13,10 @@ import typer
 from cli import output
 from cli.store import access
 from cli.store.access import Yes
+from engine.errors import RetinaIDError
 
 if TYPE_CHECKING:
-    from enrollment_db import AuditEntry
+    from enrollment_db import AuditEntry, Registry, Summary
 
 COLUMNS = (
     "number",
@@ -90,14 +91,19 @@ def summary(
         str | None, typer.Option(metavar="DAY", help="Default: 29 days before the last.")
     ] = None,
     until: Annotated[str | None, typer.Option(metavar="DAY", help="The last day. Default: today.")] = None,
+    pdf: Annotated[Path | None, typer.Option(help="Also write it to this file, with charts.")] = None,
+    yes: Yes = False,
 ) -> None:
     """Count a period's checks by station and outcome, its retakes by cause, and its locks."""
     from enrollment_db.support.days import parse_day
 
     last = parse_day(until) if until else date.today()
     first = parse_day(since) if since else date.fromordinal(max(1, last.toordinal() - 29))
-    with access.opened("READ_TRAIL") as registry:
+    with access.opened("EXPORT_TRAIL" if pdf else "READ_TRAIL") as registry:
         found = registry.audit.summary(first, last)
+        if pdf:
+            access.replacing(lambda replace: registry.audit.require_writable(pdf, replace=replace), yes)
+            _write_pdf(registry, found, pdf)
 
     def counts(by_name: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in by_name.items()) or "none"
@@ -109,6 +115,21 @@ def summary(
         f"Locks: {found.locks:,}, which denied {found.locked_out:,} checks",
     ]
     output.result(vars(found) | {"by_day": {str(day): each for day, each in found.by_day.items()}}, lines)
+
+
+def _write_pdf(registry: Registry, found: Summary, file: Path) -> None:
+    from gui.requirements import painting_problem
+
+    if problem := painting_problem():
+        raise RetinaIDError(problem)
+    from PySide6.QtWidgets import QApplication
+
+    from gui import theme
+    from gui.summary.report import write_summary
+
+    if QApplication.instance() is None:
+        theme.dress(QApplication(["retinaid", "-platform", "offscreen"]))
+    write_summary(registry, found, file)
 
 
 def intact(entries: int, damage_notes: int) -> str:

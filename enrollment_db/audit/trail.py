@@ -100,6 +100,12 @@ class Audit:
             write_table(draft, COLUMNS, rows())
         return written
 
+    def require_writable(self, file: Path, *, replace: bool = False) -> None:
+        """For an export that the caller writes: raises if it would land on the store, or on another file."""
+        self._session.store.file.require_unrelated(file)
+        if not replace:
+            require_free(file)
+
     def record_export(self, what: str, subject_id: str | None = None) -> None:
         """Call before a part of the trail leaves the store."""
         with self._session.write(Permission.EXPORT_TRAIL) as tx:

@@ -203,3 +203,10 @@ def test_a_closed_pipe_stops_no_change_and_alters_no_exit_code(statuses, argumen
     )
     os.close(writer)
     assert (run.returncode, set(statuses().values())) == (code, {"suspended"})
+
+
+def test_a_summary_is_written_as_a_pdf_but_never_over_the_store(retinaid, store, tmp_path):
+    retinaid("admit", ONE, "--reason", "Eye patch")
+    assert retinaid("summary", "--pdf", store, "--yes").code == 2
+    assert "1 manual admission" in retinaid("summary", "--pdf", tmp_path / "summary.pdf").out
+    assert (tmp_path / "summary.pdf").read_bytes().startswith(b"%PDF")
