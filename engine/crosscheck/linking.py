@@ -27,7 +27,7 @@ from engine.search.signature import Anchor
 
 Job = TypeVar("Job")
 
-OWN = 12
+OWN = 6
 """A photograph is compared with at most this many of its own subject's: the most alike."""
 FIRST_LOOK, SECOND_LOOK = 5, 4
 """Comparisons with other subjects' photographs, for each photograph of the archive. Those of the second

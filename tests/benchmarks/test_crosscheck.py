@@ -29,7 +29,7 @@ def worked():
 
 
 def test_planted_faults(real_data, tmp_path, figure):
-    planter = Planter(real_data, seed=100)
+    planter = Planter(real_data, seed=101)
     faults = planter.plant(100)
     planter.write(tmp_path / "archive")
 
