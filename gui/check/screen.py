@@ -44,7 +44,7 @@ class CheckScreen(Screen):
         """A chosen photograph that no verdict has used up."""
         self._attempt: threading.Event | None = None
         """Set it to stop the live attempt in hand."""
-        self._work, self._opening, self._count = (Latest(station.tasks) for _ in range(3))
+        self._work, self._opening, self._count, self._readying = (Latest(station.tasks) for _ in range(4))
         self._is_store_empty = self._was_away = self._was_hands_free = False
         self.expiry = QTimer(self, singleShot=True)
         self.stage = Stage(station, "to check it")
@@ -243,7 +243,9 @@ class CheckScreen(Screen):
             return
         self._begin_again()
         subject, feed = self.asking.claimed, self.station.feed
-        if subject == "":
+        if self.station.outage:
+            self._fail(SiteUnavailable(self.station.outage))
+        elif subject == "":
             advice = "Enter or scan the subject's id, or choose Identify."
             self._prompt(Card("Who is it?", "subjects", instruction="Scan your badge.", detail=advice))
             self._take_focus()
@@ -276,8 +278,15 @@ class CheckScreen(Screen):
 
     def _run(self, card: Card, work: Callable[[], Shown]) -> None:
         self.station.messages.end(Condition.SITE_COMMAND)
-        self.verdict.show_card(card)
         self._work.replace(self.station.with_engine(work), self._show_check, self._fail)
+        if self.station.ready.is_set():
+            self.verdict.show_card(card)
+        else:
+            # A photograph taken now would come before the attempt, and not count.
+            self.verdict.show_card(Card("One moment", instruction="The station is starting."))
+            self._readying.replace(
+                self.station.ready.wait, lambda _: self.verdict.show_card(card) if self._work.busy else None
+            )
 
     def _step_up(self) -> None:
         if not self._attempt:

@@ -44,7 +44,7 @@ class Card:
 
     @classmethod
     def of_outage(cls, why: str) -> "Card":
-        detail = f"{why} Nobody matches until it is back, and the window notices that by itself."
+        detail = f"{why} Nobody matches meanwhile. Checks resume by themselves."
         return cls("No server", "server", Tone.WARN, ASK_THE_GUARD, detail)
 
     @classmethod

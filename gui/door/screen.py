@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from gui.access.signing_in import change_shift, sign_out
@@ -15,6 +16,9 @@ from gui.screen import MARGIN
 from gui.theme import Tone
 from gui.widgets.controls import button
 from gui.widgets.layout import STRETCH, boxed, column, row
+
+ACROSS = {"sign": 35, "light": 70, "outcome": 72, "person": 72}
+"""The screen's width, in each kind of label's letter sizes."""
 
 
 class DoorScreen(CheckScreen):
@@ -38,6 +42,14 @@ class DoorScreen(CheckScreen):
         tools = self.admit, self.suspend, self.unlock, self.why, self.next, STRETCH, self.sound, self.shift
         foot = row(*tools, self.sign_out, self.exit, gap=6)
         self.setLayout(column(self.header, (body, 1), self.recent, foot, margin=MARGIN))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        sizes = "".join(
+            f'QLabel[role="{role}"] {{ font-size: {self.width() // each}px; }}'
+            for role, each in ACROSS.items()
+        )
+        for part in self.header, self.recent:
+            part.setStyleSheet(sizes)
 
     def _follow_state(self) -> None:
         super()._follow_state()

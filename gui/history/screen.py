@@ -33,7 +33,7 @@ COLUMNS = [
     Column[AuditEntry]("Subject", words.subject, share=9),
     Column[AuditEntry]("Name", attrgetter("name"), share=13),
     Column[AuditEntry]("Action", words.action, 142),
-    Column[AuditEntry]("Outcome", words.outcome, 112, words.tone),
+    Column[AuditEntry]("Outcome", words.outcome, 138, words.tone),
     Column[AuditEntry]("Station", attrgetter("station"), share=8),
     Column[AuditEntry]("Operator", attrgetter("operator"), share=8),
     Column[AuditEntry]("Detail", words.detail, share=15),

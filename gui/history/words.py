@@ -10,6 +10,8 @@ from gui.theme import Tone
 from gui.wording import counted, phrase
 
 ADMISSION = "manual_admission"
+OFFLINE = "made without the server"
+"""Ends the detail of an entry that waited at its station."""
 ACTIONS = {
     "verify": "Check of an id",
     "identify": "Identify",
@@ -119,7 +121,7 @@ def subject(entry: AuditEntry) -> str:
 
 def detail(entry: AuditEntry) -> str:
     """The reason and the detail. What cannot be reworded is shown as it was recorded."""
-    text = entry.detail
+    text = entry.detail.removesuffix(OFFLINE).removesuffix("; ")
     if entry.action == "settings" and (change := SETTING_CHANGE.fullmatch(text)):
         with suppress(ValueError, SyntaxError):
             text = _setting_change(*change.groups())
@@ -135,9 +137,11 @@ def detail(entry: AuditEntry) -> str:
         text = f"Took in {text.removesuffix(' ()')}"
     elif entry.action == "damage":
         return text
+    elif entry.action == "station":
+        text = text.replace(" → ", " replaced by ")
     elif entry.action in ("verify", "identify"):
         text = "; ".join(part for part in text.split("; ") if part != "replay")
-    return " · ".join(filter(None, [reason(entry.reason), text]))
+    return " · ".join(filter(None, [reason(entry.reason), text, OFFLINE * entry.detail.endswith(OFFLINE)]))
 
 
 def in_full(entry: AuditEntry) -> str:

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from enrollment_db import AuditFilter, Registry, StationKind
+from gui.history import words
 from tests.enrollment_db.postgres import PASSWORD, shared_server
 from tests.enrollment_db.relay import Relay
 from tests.gui.driver import PASSPHRASE
@@ -80,6 +81,9 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         with outage(failure, server, network):
             door.wait(lambda: door.screen.verdict.word.text() == "No server")
             door.read("is out of reach")
+            door.type("Subject id", "synthetic-1", enter=True)
+            assert door.screen.verdict.word.text() == "No server"
+            other.settings.update(delete_consumed=True)
             door.press("Admit manually…")
             door.type("Reason", "Known to the guard", enter=True)
             door.read("Kept here until the server is back")
@@ -91,3 +95,5 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         assert door.verdict() == "Match"
         door.wait(lambda: not door.station.site.waiting)
         assert registry.audit.count(AuditFilter(action="admit", station="north")) == 1
+        [change] = registry.audit.entries(AuditFilter(action="settings", station="north"))
+        assert words.detail(change) == "Deleting used photographs turned on · made without the server"

@@ -62,6 +62,20 @@ def test_compiling_shows_progress_and_a_photograph_waits_for_it(start, photograp
     operator.wait(lambda: operator.screen.stage.held and operator.window.status.preparation.isHidden())
 
 
+def test_nobody_is_asked_for_a_photograph_before_it_would_count(start, enroll, tmp_path, monkeypatch):
+    enroll(1)
+    compiled = threading.Event()
+    monkeypatch.setattr("engine.warm_up", lambda report: compiled.wait(20))
+    (folder := tmp_path / "camera").mkdir()
+    operator = start(demo=True)
+    operator.use(folder)
+    operator.type("Subject id", "synthetic-1", enter=True)
+    operator.read("One moment")
+    compiled.set()
+
+    operator.read("Take the photograph now")
+
+
 def test_the_operator_is_reminded_until_backups_are_set_up_and_can_stop_them(start, registry, tmp_path):
     operator = start()
     operator.read("No daily backup")
