@@ -13,8 +13,8 @@ Pair = tuple[int, int]
 """Two places in the list of readings, the lower first."""
 
 LEANING, SURE = 2.0, 8.0
-"""How far the landmarks must point to one side to suggest it, and to overrule the files' names. One real
-photograph in 2,700 points that far the wrong way, and one in 35 less far the right way."""
+"""How far the landmarks must point to one side to suggest it, and to overrule the files' names. Fewer than
+one real photograph in 1,000 points that far the wrong way."""
 
 
 @dataclass(frozen=True, eq=False)
