@@ -13,7 +13,7 @@ test: .venv/.installed-dev
 	$(BIN)/python -m pytest
 
 bench: .venv/.installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest tests/benchmarks
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest tests/benchmarks -o faulthandler_timeout=0
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

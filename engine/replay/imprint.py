@@ -62,7 +62,7 @@ class Imprint:
         fine = (self._strengths, grain.signs(field), grain.spots_in_view(field))
         return np.array((VERSION, self._place, *coarse, *fine), RECORD).tobytes()
 
-    def is_among(self, stored: Iterable[bytes], *, frame: bool = True) -> bool:
+    def is_among(self, stored: Iterable[bytes], *, frame: bool = False) -> bool:
         """Whether this is a copy of any of the photographs whose imprints are kept under the same capture.
 
         A `frame` of a camera or a video may look just like the one before, if the eye is still. A shot
@@ -136,7 +136,7 @@ def is_copy(probe: Analysis, reference: Analysis, alignment: Alignment | None) -
     """Whether two files hold one photograph, given the alignment that their comparison found, if any."""
     if alignment is None:
         return is_replay(probe.fingerprint, reference.fingerprint)
-    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()], frame=False)
+    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()])
 
 
 def _is_current(imprint: bytes) -> bool:
