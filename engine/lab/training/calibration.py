@@ -20,7 +20,7 @@ LEAST_COUNT = 10
 """A set's own count is believed down to the rate that this many of its pairs reach."""
 TAIL = 60
 """The slope beyond that is fitted on this many of its highest scores."""
-LEAST_PAIRS = 50_000
+LEAST_PAIRS = 200_000
 """A smaller set's highest scores are not yet in the tail, so it has a say only as far as its counts reach."""
 ONE_EYE = 4.5
 """Two ids with a pair that scores this are one eye: no chance agreement comes near it. Each such pair is
