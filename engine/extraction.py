@@ -75,7 +75,7 @@ def _analyze(photograph: Photograph, field: Field, known_retina: bool) -> Analys
     template = make_template(trace, landmarks, field.mask) if quality.is_retina or known_retina else BLANK
     side = landmarks.side if photograph.side is Side.UNKNOWN else photograph.side
     return Analysis(
-        photograph.size, field, vessels, disc, trace, side, quality, template, fingerprint(seen.flattened)
+        photograph.size, field, vessels, disc, trace, side, quality, template, fingerprint(seen.first_look)
     )
 
 

@@ -30,6 +30,8 @@ class Survey:
     flattened: Flattened
     vessels: Bytes
     overview: Overview
+    first_look: Flattened
+    """Of the field as it came: neither shrunk, nor its negative."""
     shrinkage: float = 1.0
     """How many times smaller the field was made, for showing the disc alone."""
 
@@ -45,7 +47,7 @@ def survey_field(field: Field) -> Survey:
     if seen.vessel_share < FEW_VESSELS:
         other = _at_its_scale(field, negative=True)
         if other.vessel_share > max(NEGATIVE_ADVANTAGE * seen.vessel_share, FEW_VESSELS / 2):
-            return other
+            return replace(other, first_look=seen.first_look)
     return seen
 
 
@@ -55,7 +57,7 @@ def _at_its_scale(field: Field, negative: bool) -> Survey:
     if not disc or disc.radius < LARGEST_DISC:
         return seen
     factor = disc.radius / SHRUNK_DISC
-    smaller = replace(_look(shrunk(field, factor), negative), shrinkage=factor)
+    smaller = replace(_look(shrunk(field, factor), negative), shrinkage=factor, first_look=seen.flattened)
     sure = seen.overview.landmarks.sure or smaller.overview.landmarks.sure
     return smaller if sure else seen  # glare can pass for a large disc
 
@@ -64,4 +66,4 @@ def _look(field: Field, negative: bool) -> Survey:
     dark_vessels = replace(field, image=~field.image) if negative else field
     flattened = flatten(dark_vessels.image, field.mask)
     vessels = vessel_image(dark_vessels, flattened)
-    return Survey(field, dark_vessels, flattened, vessels, locate_disc(dark_vessels, vessels))
+    return Survey(field, dark_vessels, flattened, vessels, locate_disc(dark_vessels, vessels), flattened)

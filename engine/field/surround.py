@@ -95,7 +95,7 @@ class Thumbnail:
 
     def circles(self) -> Doubles:
         """The x, y and radius of each large round edge, in the photograph's pixels."""
-        smallest = round(np.sqrt(SMALLEST * self.brightness.size / np.pi))
+        smallest = max(1, round(np.sqrt(SMALLEST * self.brightness.size / np.pi)))
         levels = cv2.blur(
             cv2.LUT(self.brightness, _SQUARE_ROOTS), (3, 3)
         )  # the roots let a dark rim count too

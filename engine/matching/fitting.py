@@ -92,6 +92,17 @@ def turned_fits(fixed: Maps, moving: Maps) -> list[Fit]:
     return fits
 
 
+def zoomed_fits(fixed: Maps, moving: Maps) -> list[Fit]:
+    """For discs of like size that may yet be from cameras of different fields, since outlines can be off."""
+    ours, theirs = fixed.template.disc, moving.template.disc
+    if not (ours and theirs and 1 / OTHER_CAMERA < ours.radius / theirs.radius < OTHER_CAMERA):
+        return []
+    proposals, samples = np.zeros(1, PROPOSAL), moving.template.samples
+    for ratio in (1 / OTHER_CAMERA, OTHER_CAMERA):
+        propose_about_disc(fixed.coarse, samples, theirs.center, ours.center, ratio, 0, UPRIGHT, proposals)
+    return refined(fixed, moving, proposals, UPRIGHT)
+
+
 def distinct(fits: list[Fit]) -> list[Fit]:
     """Without those that say the same as a better one."""
     kept: list[Fit] = []

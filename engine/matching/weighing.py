@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.matching.alignment import UNPROMISING_SCORE
 from engine.matching.contradiction import OTHER_ALIGNMENT, Shares, agreeing_shares, curvature
-from engine.matching.fitting import THOROUGH, Fit, Maps, distinct, turned_fits, upright_fits
+from engine.matching.fitting import THOROUGH, Fit, Maps, distinct, turned_fits, upright_fits, zoomed_fits
 from engine.matching.overlap import overlap_fits
 
 CERTAIN = 5.0
@@ -57,6 +57,8 @@ def best_fit(fixed: Maps, moving: Maps) -> Weighed:
             return replace(best, score=best.unsuspecting)
         # Marks may be what agrees, or what contradicts. Their other alignments would give them away.
         fits += upright_fits(fixed, moving, THOROUGH)
+    else:  # a long shot counts only if it is far beyond chance, so it gives no stranger another try
+        fits += [each for each in zoomed_fits(fixed, moving) if each.agreement >= CERTAIN]
     return _weigh(fixed, distinct(fits + turned_fits(fixed, moving)))
 
 

@@ -25,7 +25,7 @@ def genuine_pairs(rows):
 
 @pytest.mark.parametrize(
     ("name", "misses", "unfit"),
-    [("ridb", 0, 0.01), ("fire", 0, 0.01), ("grape", 0, 0.01), ("hygd", 0, 0.03), ("grape-disc", 0.005, 0.1)],
+    [("ridb", 0, 0.01), ("fire", 0, 0.01), ("grape", 0, 0.01), ("hygd", 0, 0.03), ("grape-disc", 0, 0.02)],
 )
 def test_eyes_match_themselves_and_no_other(real_data, name, misses, unfit):
     rows, analyses = analyzed(real_data / "identity" / name)

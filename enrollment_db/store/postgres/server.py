@@ -25,7 +25,8 @@ WRITERS = 0x5245_5449_4E41
 PROMPT_SECONDS = 2
 """For an answer that needs no work: the least that libpq allows for connecting."""
 COMMIT_SECONDS = 10
-WORKING_SECONDS = 120
+READING_SECONDS, WORKING_SECONDS = 20, 120
+"""For one statement. A station cannot recover until a read that got no answer has given up."""
 IDLE_LINKS = 2
 
 SESSION = {
@@ -66,7 +67,7 @@ class Server:
             link, db = self._begin_unless_silent(write)
             try:
                 schema.require_known(json.loads(db.properties[FORMAT]), "The site")
-                link.patience = WORKING_SECONDS
+                link.patience = WORKING_SECONDS if write else READING_SECONDS
                 yield db
                 link.patience = COMMIT_SECONDS if write else PROMPT_SECONDS
                 link.execute("COMMIT", prepare=False)

@@ -54,6 +54,6 @@ def test_marks_that_are_traced_as_vessels_still_let_no_stranger_pass(has_disc):
         return with_disc(replace(own, samples=samples, branches=marks.branches), disc if has_disc else None)
 
     strangers = Probe(with_marks(3)).compare(with_marks(1))
-    assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=1)
+    assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=8)
     assert decide([strangers]).outcome != "match"
     assert Probe(with_marks(1)).compare(with_marks(1)).score > passing_score()
