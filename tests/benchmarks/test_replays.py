@@ -82,7 +82,7 @@ def test_real_photographs(real_data, figure):
                     analyses[:2],
                     frame=change is copies.filmed,
                 )
-                for group in (part, change.__name__) if change in ASKED else (change.__name__,):
+                for group in (part, name, change.__name__) if change in ASKED else (change.__name__,):
                     caught[group] += found
     for group, found in sorted(caught.items()):
         target = 98 if group.endswith("subjects") else None
