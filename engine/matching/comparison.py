@@ -19,7 +19,7 @@ from engine.matching.weighing import CERTAIN, best_fit
 CLOSE_UP = 1.8
 """A disc this many times wider than the other is beyond the scales that are searched, and is halved first."""
 ALIKE = 1.3
-"""About one stranger in 3,000 scores this. A pair that does, and yet falls short, is not called different."""
+"""Under one stranger in 1,000 scores this. A pair that does, and yet falls short, is not called different."""
 
 
 @dataclass(frozen=True, eq=False)

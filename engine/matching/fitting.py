@@ -95,7 +95,7 @@ def turned_fits(fixed: Maps, moving: Maps) -> list[Fit]:
 def zoomed_fits(fixed: Maps, moving: Maps) -> list[Fit]:
     """For discs of like size that may yet be from cameras of different fields, since outlines can be off."""
     ours, theirs = fixed.template.disc, moving.template.disc
-    if not (ours and theirs and 1 / OTHER_CAMERA < ours.radius / theirs.radius < OTHER_CAMERA):
+    if not (ours and theirs and _suits_one_camera(ours.radius / theirs.radius)):
         return []
     proposals, samples = np.zeros(1, PROPOSAL), moving.template.samples
     for ratio in (1 / OTHER_CAMERA, OTHER_CAMERA):
@@ -132,7 +132,7 @@ def _propose(fixed: Maps, moving: Template, turns: Turns, effort: Effort) -> Pro
         propose_about_disc(
             fixed.coarse, moving.samples, theirs.center, ours.center, ratio, effort.rings, turns, about_disc
         )
-        if len(ranks) == 1 and not 1 / OTHER_CAMERA < ratio < OTHER_CAMERA:
+        if len(ranks) == 1 and not _suits_one_camera(ratio):
             ranks = ((SOME, ALL) if ratio > 1 else (ALL, SOME),)
     for fixed_rank, moving_rank in ranks:
         triangles, by_triangles = triangles_of(moving.branches[:moving_rank]), proposals[effort.from_disc :]
@@ -140,6 +140,10 @@ def _propose(fixed: Maps, moving: Template, turns: Turns, effort: Effort) -> Pro
             *fixed.index(fixed_rank), fixed.coarse, triangles, moving.samples, turns, by_triangles
         )
     return proposals
+
+
+def _suits_one_camera(size_ratio: float) -> bool:
+    return 1 / OTHER_CAMERA < size_ratio < OTHER_CAMERA
 
 
 def _doubt(*templates: Template) -> int:

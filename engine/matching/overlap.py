@@ -9,7 +9,7 @@ from engine.disc.locate import USUAL_RADIUS
 from engine.kernels import kernel
 from engine.matching.about_disc import propose_about_disc
 from engine.matching.fitting import Fit, Maps, refined
-from engine.matching.poses import SURE_OF_WAY, UPRIGHT
+from engine.matching.poses import UPRIGHT, ways_are_known
 from engine.matching.proposals import PROPOSAL
 from engine.matching.samples import Samples, place_of, strength_of
 from engine.matching.scoring import shows
@@ -28,7 +28,7 @@ BEYOND_RIM = 2 * USUAL_RADIUS
 def share_enough(first: Template, second: Template) -> bool:
     """The views are laid disc on disc, with their noses the same way."""
     ways = first.landmarks.nasal, second.landmarks.nasal
-    known = min(map(abs, ways)) >= SURE_OF_WAY
+    known = ways_are_known(first.landmarks, second.landmarks)
     if not ((first.disc and second.disc) or known):
         return False
     zoom = second.disc.radius / first.disc.radius if first.disc and second.disc else 1.0
@@ -45,7 +45,8 @@ def overlap_fits(fixed: Maps, moving: Maps) -> list[Fit]:
     """A view without its disc may share few branches with another. So every shift of the overlap is tried."""
     pair = fixed.template, moving.template
     ways = [each.landmarks.nasal for each in pair]
-    if all(each.disc for each in pair) or min(map(abs, ways)) < SURE_OF_WAY or (ways[0] / ways[1]).real < 0:
+    known = ways_are_known(fixed.template.landmarks, moving.template.landmarks)
+    if all(each.disc for each in pair) or not known or (ways[0] / ways[1]).real < 0:
         return []
     nasal, proposals = cmath.rect(1, cmath.phase(sum(ways))), np.zeros(PROPOSALS, PROPOSAL)
     for aside in ARCADES:

@@ -41,13 +41,18 @@ class Pose(StrEnum):
         return "" if self is Pose.UPRIGHT else f"The picture is {words}."
 
 
+def ways_are_known(first: Landmarks, second: Landmarks) -> bool:
+    """Whether both pictures show which way the nose lies."""
+    return min(abs(first.nasal), abs(second.nasal)) >= SURE_OF_WAY
+
+
 def other_turns(fixed: Landmarks, moving: Landmarks, mirrored: bool) -> NDArray[np.complex128]:
     """The turns that may lay one eye on the other, the upright picture aside.
 
     Where both show which way the nose lies, only the turn that makes those ways agree. Every further one
     would cost time, and give a stranger another chance.
     """
-    if min(abs(fixed.nasal), abs(moving.nasal)) < SURE_OF_WAY:
+    if not ways_are_known(fixed, moving):
         return QUARTERS if mirrored else QUARTERS[1:]
     turn = cmath.phase(fixed.nasal / moving.nasal)
     nearest = round(turn / (cmath.pi / 2))

@@ -68,10 +68,8 @@ def _weigh(fixed: Maps, fits: list[Fit], suspicion: float | None = None) -> Weig
         score = unsuspecting = fit.agreement
         if score > max(best.score, UNPROMISING_SCORE):
             others = [each for each in fits if each is not fit]
-            shares, sure = (
-                agreeing_shares(fixed, fit, others),
-                fixed.template.landmarks.sure and fit.moving.template.landmarks.sure,
-            )
+            shares = agreeing_shares(fixed, fit, others)
+            sure = fixed.template.landmarks.sure and fit.moving.template.landmarks.sure
             score = unsuspecting = _score(fit.agreement, shares, 0.0, sure)
             if score > WORTH_SUSPECTING:
                 score = _score(fit.agreement, shares, suspicion or _suspicion(fixed, fit, others), sure)
@@ -84,9 +82,8 @@ def _suspicion(fixed: Maps, fit: Fit, others: Sequence[Fit]) -> float:
     """From 0 to 1: how well marks on both pictures would explain a fit."""
     rival = max((each.agreement for each in others if each.agreement > OTHER_ALIGNMENT), default=0.0)
     turn = abs((math.degrees(cmath.phase(fit.warp[1])) + 45) % 90 - 45)
-    fixed_in_place = np.interp(turn, *UNTURNED) and np.interp(turn, *UNTURNED) * np.interp(
-        curvature(fixed, fit), *FLAT
-    )
+    unturned = np.interp(turn, *UNTURNED)
+    fixed_in_place = unturned * np.interp(curvature(fixed, fit), *FLAT) if unturned else 0.0
     return float(max(fixed_in_place, np.interp(rival / fit.agreement, *RIVALED)))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Doubles, Indices
 from engine.batch import in_order
 from engine.extraction import extract_file
+from engine.lab.evaluation.scoring import numbered
 from engine.matching.comparison import Probe
 from engine.matching.decision import passing_score
 from engine.models import Model, save_model
@@ -48,7 +49,7 @@ def train(data: Path) -> list[str]:
 def impostor_scores(labels: Path, report: Callable[[str], None]) -> Doubles:
     """Every pair of different eyes within one set, so from one camera: fellow eyes and all poses included."""
     rows = read_table(labels, ["file", "eye_id"])
-    eyes = np.unique([row["eye_id"] for row in rows], return_inverse=True)[1]
+    eyes = numbered(row["eye_id"] for row in rows)
     pairs = np.argwhere(np.tril(eyes[:, None] != eyes))
     scores = _scores([row.path("file") for row in rows], pairs)
     eye_pairs = np.sort(eyes[pairs]) @ [len(rows), 1]
