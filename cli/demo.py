@@ -128,7 +128,7 @@ def _check(registry: Registry, trial: Trial, photograph: Path) -> bool:
 
 
 def _write_overlays(photographs: list[Path], folder: Path) -> None:
-    from gui.export import export_traces
+    from gui.export.traces import export_traces
     from gui.requirements import painting_problem
 
     if problem := painting_problem():

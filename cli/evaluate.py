@@ -27,7 +27,7 @@ def evaluate(
 
 
 def _described(summary: Mapping[str, Any]) -> list[str]:
-    from engine.lab.pages import percent
+    from engine.documents.pages import percent
 
     lines = [
         "Photographs        {images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)",

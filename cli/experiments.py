@@ -47,8 +47,8 @@ def study(
     out: Annotated[Path, typer.Option(help="The folder for summary.json and report.html.")],
 ) -> None:
     """Compare the published feature sets on a labeled set."""
+    from engine.documents.pages import percent
     from engine.lab.evaluation.run import REPORT
-    from engine.lab.pages import percent
     from engine.lab.study import run
 
     output.load_engine()
@@ -96,7 +96,7 @@ def reproduce(
 
 
 def _show(table: "Table", out: Path) -> Path:
-    from engine.tables import write_table
+    from engine.documents.tables import write_table
 
     file, columns = out / f"{table.name}.csv", table.columns
     records = [dict.fromkeys(columns) | record for record in table.records]

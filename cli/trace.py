@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from cli import output
+from gui.export.origin import IDENTIFIES
 from gui.overlay.layers import Layer
-from gui.overlay.origin import IDENTIFIES
 
 
 def trace(
@@ -38,7 +38,7 @@ def trace(
 
     A trace identifies the person, in any format. Protect it as you would the photograph.
     """
-    from gui.export import export_traces, select
+    from gui.export.traces import export_traces, select
 
     wanted = _words(formats, "--format"), _layers(_words(layers, "--layers"))
     selection = select(images)

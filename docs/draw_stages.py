@@ -18,9 +18,9 @@ from engine.disc.vessel_removal import remove_vessels
 from engine.lab.synthetic import SyntheticEye
 from engine.models import load_model
 from engine.search.signature import PARTS, Pattern, signatures
+from gui.export.pictures import as_png
 from gui.overlay.layers import Layer
 from gui.overlay.painter import Overlay
-from gui.overlay.pictures import as_png
 
 IMAGES = Path(__file__).parent / "images"
 SEED = 3

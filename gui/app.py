@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from enrollment_db import Registry
 from gui import theme
-from gui.dialogs.first_start import FirstStart, is_first_start
-from gui.dialogs.opening import open_store
+from gui.start.first_start import FirstStart, is_first_start
+from gui.start.opening import open_store
 from gui.station import Station
 from gui.window import Window
 

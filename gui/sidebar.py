@@ -14,7 +14,7 @@ from gui.screens import SCREENS, offered
 from gui.station import Station
 from gui.widgets.controls import Line, button, label, logo, menu_of
 from gui.widgets.layout import STRETCH, boxed, column, row
-from gui.wording import phrase
+from gui.wording.phrases import phrase
 
 WIDTH, COMPACT_WIDTH = 196, 60
 

@@ -22,8 +22,8 @@ from gui.screen import Screen
 from gui.screens import SCREENS, offered
 from gui.sidebar import Sidebar
 from gui.station import Station
+from gui.station.maintenance import Upkeep
 from gui.status_bar import StatusBar
-from gui.upkeep import Upkeep
 from gui.widgets.controls import holds_photographs
 from gui.widgets.form import Form
 from gui.widgets.layout import Pages, boxed, column, row, scrolling

@@ -14,11 +14,11 @@ from engine.lab.synthetic import SyntheticCamera, SyntheticEye
 from enrollment_db import Registry
 from gui import theme
 from gui.app import open_window
-from gui.check import sounds
 from gui.check.screen import CheckScreen
 from gui.enroll.screen import EnrollScreen
 from gui.inspect.screen import InspectScreen
 from gui.overlay.layers import Layer
+from gui.station import sounds
 from gui.subjects.screen import SubjectsScreen
 from gui.window import DOOR, Window
 

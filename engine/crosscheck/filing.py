@@ -12,8 +12,8 @@ from engine.batch import in_order
 from engine.capture.files import DICOM, START_BYTES, find_photographs, is_photograph
 from engine.capture.photograph import Side
 from engine.crosscheck.sides import side_in
+from engine.documents.tables import Row, TableError, read_table
 from engine.errors import RetinaIDError
-from engine.tables import Row, TableError, read_table
 
 SIDE_COLUMNS = ("side", "eye", "laterality")
 NO_SIDE = ("", "unknown", "u", "na", "n/a", "-", "?")

@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 import cv2
-import jinja2
 import numpy as np
 
 from engine import Probe, passing_score
@@ -16,8 +15,8 @@ from engine.crosscheck.filing import Entry, Filing
 from engine.crosscheck.findings import Finding
 from engine.crosscheck.journal import Journal, Track
 from engine.crosscheck.readings import PICTURE_SIDE, Reading, picture_of
+from engine.documents.pages import picture_address, write_page
 from engine.evidence import aligned
-from engine.lab.pages import TEMPLATES, picture_address
 
 MANY_FINDINGS = 500
 """Beyond this, pictures are halved, so that a browser can still open the report."""
@@ -50,14 +49,13 @@ def write_report(
             )
         return finding, [(shown, picture_address(pixels), moved) for shown, pixels, moved in pictures]
 
-    loader = jinja2.FileSystemLoader([Path(__file__).parent, TEMPLATES])
-    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     with closing(in_order(illustrate, findings)) as illustrated:
-        page = environment.get_template("report.html").stream(
+        write_page(
+            file,
+            Path(__file__).with_name("report.html"),
             archive=filing.archive.resolve(),
             filing=filing,
             counts=Counter(finding.kind for finding in findings),
             uncertain=sum(not finding.certain for finding in findings),
             findings=track(illustrated, "Writing the report", len(findings)),
         )
-        page.dump(str(file), "utf-8", "backslashreplace")

@@ -9,7 +9,7 @@ from engine.crosscheck.judging import judge
 from engine.crosscheck.linking import link
 from engine.crosscheck.readings import read_all
 from engine.crosscheck.report import write_report
-from engine.tables import write_table
+from engine.documents.tables import write_table
 
 REPORT, FINDINGS = "report.html", "findings.csv"
 

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from engine.tables import write_table
+from engine.documents.tables import write_table
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit import chain

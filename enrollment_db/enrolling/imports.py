@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from enrollment_db.errors import InvalidInput
 
 

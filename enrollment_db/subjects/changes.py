@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from enrollment_db.access.permissions import Permission
 from enrollment_db.errors import InvalidInput
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
-from engine.tables import write_table
+from engine.documents.tables import write_table
 from enrollment_db.audit.trail import COLUMNS, as_row
 from enrollment_db.records import AuditFilter, Subject
 from enrollment_db.store import Transaction

@@ -1,1 +1,1 @@
-"""Who is at the station: signing in, the lock, a supervisor's leave, and the Accounts screen."""
+"""Who is at the station: signing in, the lock, and the Accounts screen."""

@@ -6,7 +6,6 @@ from operator import attrgetter
 
 from enrollment_db import Operator, Permission, Role
 from enrollment_db.access.session import SUPERVISOR
-from gui.access.passphrases import NewPassphrase
 from gui.access.signing_in import change_passphrase
 from gui.screen import Screen
 from gui.station import Station
@@ -14,8 +13,9 @@ from gui.theme import Tone
 from gui.widgets.controls import Choice, button, label, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, beside, captioned, card, column, row
+from gui.widgets.passphrases import NewPassphrase
 from gui.widgets.table import Column, PagedTable, Query
-from gui.wording import phrase
+from gui.wording.phrases import phrase
 
 ROLES = {
     Role.GUARD: "Checks, admits and suspends, and sees this station's recent checks.",

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from enrollment_db import Registry
 from enrollment_db.access.session import SUPERVISOR
-from gui.access.passphrases import NewPassphrase
-from gui.state import State
 from gui.station import Station
+from gui.station.state import State
 from gui.tasks import Latest, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, label, logo, paragraph, set_tone
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, captioned, card, column, row
+from gui.widgets.passphrases import NewPassphrase
 
 CARD_WIDTH = 420
 

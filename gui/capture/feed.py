@@ -73,7 +73,7 @@ class Feed(QObject):
         self.problem = ""
         self.watched = False
         """Whether a screen shows the source. If none does, frames are not worked on."""
-        self._tasks, self._ready = tasks, ready
+        self._tasks, self.ready = tasks, ready
         self._stop = threading.Event()
         self._lent = threading.Lock()
         self._threads: list[threading.Thread] = []
@@ -160,7 +160,7 @@ class Feed(QObject):
 
     def _analyze(self, source: Source, stop: threading.Event) -> None:
         for frame in source.frames(stop=stop):
-            if self.watched and self._ready.is_set() and not self._lent.locked():
+            if self.watched and self.ready.is_set() and not self._lent.locked():
                 self.report(frame, engine.extract(frame.photograph))
 
     def _collect(self, source: Source, stop: threading.Event) -> None:
@@ -169,5 +169,5 @@ class Feed(QObject):
                 self.arrived.emit(shot)
 
         for frame in source.frames(stop=stop):
-            if self.watched and self._ready.wait():
+            if self.watched and self.ready.wait():
                 self._tasks.post(deliver, Shot.of_frame(frame, engine.extract(frame.photograph)))

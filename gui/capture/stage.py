@@ -5,14 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeySequence
 
-from gui.capture.feed import Sighting
+from gui.capture.feed import Feed, Sighting
 from gui.capture.shot import Pick, Shot
 from gui.capture.source_picker import SourcePicker
 from gui.capture.viewfinder import Viewfinder, quality_hint
 from gui.overlay.layers import PREVIEW_LAYERS, STANDARD_LAYERS, Layer
 from gui.overlay.painter import Overlay
-from gui.station import Station
-from gui.tasks import Latest
+from gui.tasks import Latest, Tasks
 from gui.widgets import files
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import boxed, row
@@ -25,20 +24,19 @@ class Stage(QObject):
     sighted = Signal(object)
     arrived = Signal(object)
 
-    def __init__(self, station: Station, purpose: str, *, several: bool = False) -> None:
+    def __init__(self, tasks: Tasks, feed: Feed, purpose: str, *, several: bool = False) -> None:
         """`purpose` ends the sentence "Drop a photograph"."""
         super().__init__()
-        self.view = Viewfinder(station.tasks)
+        self.view = Viewfinder(tasks)
         self.setParent(self.view)
         self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.held: Shot | None = None
         self.active = False
         self.takes_files = True
-        self._feed, self._purpose, self._several = station.feed, purpose, several
+        self._feed, self._purpose, self._several = feed, purpose, several
         self._layers, self._live_layers = STANDARD_LAYERS, PREVIEW_LAYERS
-        self._ready = station.ready
-        self._sharpening = Latest(station.tasks)
-        self.picker = SourcePicker(station.tasks, self._feed)
+        self._sharpening = Latest(tasks)
+        self.picker = SourcePicker(tasks, self._feed)
         self.picker.picked.connect(self._feed.open)
         self.sitter = Choice("Eye at the synthetic camera")
         self.sitter.activated.connect(self._present)
@@ -88,7 +86,7 @@ class Stage(QObject):
 
     def offer(self, picks: list[Pick]) -> None:
         if picks and self.takes_files:
-            if not self._ready.is_set():
+            if not self._feed.ready.is_set():
                 self.view.show_hint("The photograph opens as soon as the engine is prepared")
             self.picked.emit(picks)
 

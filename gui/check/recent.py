@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from enrollment_db import AuditEntry, Decision, Permission
-from gui.history import words
 from gui.station import Station
 from gui.tasks import Latest
 from gui.widgets.controls import Line, label, set_tone
 from gui.widgets.layout import boxed, column, row
+from gui.wording import trail
 
 SHOWN = 5
 WIDEST = "00:00  Used photograph"
@@ -50,10 +50,10 @@ class RecentChecks(QFrame):
             outcome.clear()
             person.clear()
         for (outcome, person), entry in zip(self.places, entries, strict=False):
-            outcome.setText(f"{entry.time.astimezone():%H:%M}  {words.outcome(entry)}")
-            set_tone(outcome, words.tone(entry))
+            outcome.setText(f"{entry.time.astimezone():%H:%M}  {trail.outcome(entry)}")
+            set_tone(outcome, trail.tone(entry))
             # Whoever claims an id must not learn its owner's name.
-            name = entry.name if entry.outcome in (Decision.MATCH, words.ADMISSION) else ""
-            person.setText(name or words.subject(entry) or "Nobody named")
+            name = entry.name if entry.outcome in (Decision.MATCH, trail.ADMISSION) else ""
+            person.setText(name or trail.subject(entry) or "Nobody named")
         if not entries:
             self.places[0][1].setText(when_empty)

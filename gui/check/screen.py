@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from enrollment_db import Admission, Check, Decision, Permission, SiteUnavailable, Status
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
-from gui.check import running, sounds
+from gui.check import running
 from gui.check.asking import Asking
 from gui.check.decisions import ask_admission, ask_suspension, ask_unlock
 from gui.check.hands_free import HandsFree
@@ -18,10 +18,10 @@ from gui.check.recent import RecentChecks
 from gui.check.running import Shown
 from gui.check.verdict import JUST_PASSED, Card, VerdictCard
 from gui.check.why import ask_why
-from gui.messages import Condition
 from gui.screen import Screen
-from gui.state import is_possible
-from gui.station import Station
+from gui.station import Station, sounds
+from gui.station.messages import Condition
+from gui.station.state import is_possible
 from gui.tasks import Latest, explain
 from gui.widgets.controls import button
 from gui.widgets.form import Form
@@ -47,7 +47,7 @@ class CheckScreen(Screen):
         self._work, self._opening, self._count, self._readying = (Latest(station.tasks) for _ in range(4))
         self._is_store_empty = self._was_away = self._was_hands_free = False
         self.expiry = QTimer(self, singleShot=True)
-        self.stage = Stage(station, "to check it")
+        self.stage = Stage(station.tasks, station.feed, "to check it")
         self.hands_free = HandsFree(station.tasks, self)
         self.asking, self.verdict, self.recent = Asking(station), self.verdict_card(), RecentChecks(station)
         self.admit = button("Admit manually…", self._admit)

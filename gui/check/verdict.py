@@ -10,7 +10,8 @@ from enrollment_db import AuditEntry, Check, Decision
 from gui.theme import Tone
 from gui.widgets.controls import Glyph, announce, paragraph, set_tone
 from gui.widgets.layout import STRETCH, column, row
-from gui.wording import phrase
+from gui.wording.phrases import phrase
+from gui.wording.trail import USED_PHOTOGRAPH
 
 LONGEST_NAME = 60
 ROOM_FOR_GLYPH = 240
@@ -22,7 +23,6 @@ LOOKS = {
     Decision.DENIED: ("Denied", "lock", Tone.BAD, ASK_THE_GUARD),
     Decision.ERROR: ("Not checked", "warning", Tone.WARN, ASK_THE_GUARD),
 }
-USED_PHOTOGRAPH = "Used photograph"
 JUST_PASSED = "just_passed"
 
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 import engine
 from enrollment_db import Check, Registry
-from gui.overlay.pair import DIALOG_WIDTH, PANE, PairView, agreement_of
 from gui.station import Station
 from gui.widgets.controls import paragraph
 from gui.widgets.form import Form
+from gui.widgets.pair_view import DIALOG_WIDTH, PANE, PairView, agreement_of
 
 if TYPE_CHECKING:
     from engine import Analysis

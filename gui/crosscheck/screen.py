@@ -14,8 +14,6 @@ from engine.capture.files import read_photograph
 from engine.crosscheck.findings import Finding
 from gui.crosscheck.job import Job, Stopped
 from gui.dialogs.batch import REFRESH_MS
-from gui.inspect.stepper import Stepper
-from gui.overlay.pair import PairView
 from gui.screen import Screen
 from gui.station import Station
 from gui.tasks import Latest, explain
@@ -23,7 +21,9 @@ from gui.theme import Tone
 from gui.widgets import files
 from gui.widgets.controls import button, message, paragraph, progress_bar, say
 from gui.widgets.layout import STRETCH, boxed, column, row
+from gui.widgets.pair_view import PairView
 from gui.widgets.picture import Picture
+from gui.widgets.stepper import Stepper
 from gui.widgets.table import ROW_HEIGHT, Column, PagedTable, Query
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from enrollment_db import Changes
 from enrollment_db.backup.daily import SUFFIX
-from gui.access.passphrases import NewPassphrase
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import card
+from gui.widgets.passphrases import NewPassphrase
 
 KEEP_IT = "A backup cannot be restored without its passphrase, so keep that somewhere safe."
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.tables import write_table
+from engine.documents.tables import write_table
 from gui.station import Station
 from gui.tasks import explain
 from gui.widgets import files

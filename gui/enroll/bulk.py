@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from enrollment_db import ImportRow, read_import_csv, read_import_folders
 from enrollment_db.support import text
 from gui.dialogs.batch import Batch, Refusal
-from gui.enroll.consent import ConsentBox
 from gui.station import Station
 from gui.theme import Tone
 from gui.widgets import files
+from gui.widgets.consent import ConsentBox
 from gui.widgets.controls import Field, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import captioned
-from gui.wording import GROUPS_HINT, counted
+from gui.wording.phrases import GROUPS_HINT, counted
 
 
 def import_csv(parent: QWidget, station: Station) -> None:

@@ -13,7 +13,7 @@ from gui.theme import Tone
 from gui.widgets.controls import Choice, icon_button, label, message, paragraph, say, set_tone
 from gui.widgets.layout import STRETCH, column, discard, order_tabs, row, scrolling
 from gui.widgets.thumbnail import thumbnail
-from gui.wording import SIDES
+from gui.wording.phrases import SIDES
 
 
 class CaptureCard(QFrame):

@@ -14,15 +14,15 @@ from gui.capture.stage import Stage
 from gui.enroll.best_frames import BestFrames
 from gui.enroll.bulk import import_csv, import_folders
 from gui.enroll.captures import CaptureCard, Captures
-from gui.enroll.consent import ConsentBox
 from gui.screen import Screen
 from gui.station import Station
 from gui.tasks import Latest, explain
 from gui.theme import Tone
+from gui.widgets.consent import ConsentBox
 from gui.widgets.controls import Field, button, label, menu_button, message, say
 from gui.widgets.form import Form
 from gui.widgets.layout import PANEL_WIDTH, STRETCH, beside, captioned, card, row
-from gui.wording import counted
+from gui.wording.phrases import counted
 
 MOST_CAPTURES = 12
 
@@ -32,7 +32,7 @@ class EnrollScreen(Screen):
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.stage = Stage(station, "to enroll it", several=True)
+        self.stage = Stage(station.tasks, station.feed, "to enroll it", several=True)
         self.best_frames = BestFrames(self)
         self._reviewing = Latest(station.tasks)
         self._existing: Subject | None = None

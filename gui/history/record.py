@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QFont, QPainter
 
 import engine
 from enrollment_db import AuditEntry, Registry
-from gui.history import paper, words
+from gui.history import paper
+from gui.wording import trail
 
 LABEL_WIDTH = 130
 LONGEST_VALUE = 700
@@ -23,15 +24,15 @@ def write_record(registry: Registry, entry: AuditEntry, file: Path) -> None:
 
 def _lines(entry: AuditEntry) -> dict[str, str]:
     lines = {
-        "Action": words.action(entry),
+        "Action": trail.action(entry),
         "Time": entry.time.astimezone().isoformat(" ", "seconds"),
-        "Subject": words.subject(entry) or "Nobody named",
+        "Subject": trail.subject(entry) or "Nobody named",
         "Name": entry.name,
         "Score": "" if entry.score is None else f"{entry.score:.1f}",
         "Certainty": engine.describe_fmr(entry.fmr)
         if entry.fmr is not None and entry.outcome == "match"
         else "",
-        "Detail": words.detail(entry),
+        "Detail": trail.detail(entry),
         "Operator": entry.operator,
         "Station": entry.station,
         "Audit entry": str(entry.number),
@@ -52,7 +53,7 @@ def _paint(painter: QPainter, width: float, entry: AuditEntry) -> None:
         return top + place.height()
 
     top = write("RetinaID · Record of an entry", 0, 0, 12, MUTED, bold=True) + 14
-    top = write(words.outcome(entry), 0, top, 30, INK, bold=True) + 20
+    top = write(trail.outcome(entry), 0, top, 30, INK, bold=True) + 20
     for name, value in _lines(entry).items():
         painter.fillRect(QRectF(0, top, width, 0.7), RULE)
         write(name, 0, top + 8, 11, MUTED)

@@ -8,8 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from enrollment_db import AuditEntry, AuditFilter
-from gui.history import words
-from gui.history.period import ANY_TIME, Period
 from gui.history.record import write_record
 from gui.screen import Screen
 from gui.station import Station
@@ -17,8 +15,10 @@ from gui.tasks import Latest
 from gui.widgets import files
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import column, row
+from gui.widgets.period import ANY_TIME, Period
 from gui.widgets.table import Column, PagedTable, Query
-from gui.wording import counted, moment
+from gui.wording import trail
+from gui.wording.phrases import counted, moment
 
 LET_IN = "let_in"
 RECEIPT = re.compile(r"[0-9a-f]{20}")
@@ -30,13 +30,13 @@ IF_ERASED = (
 )
 COLUMNS = [
     Column[AuditEntry]("Time", lambda entry: moment(entry.time), 166),
-    Column[AuditEntry]("Subject", words.subject, share=9),
+    Column[AuditEntry]("Subject", trail.subject, share=9),
     Column[AuditEntry]("Name", attrgetter("name"), share=13),
-    Column[AuditEntry]("Action", words.action, 142),
-    Column[AuditEntry]("Outcome", words.outcome, 138, words.tone),
+    Column[AuditEntry]("Action", trail.action, 142),
+    Column[AuditEntry]("Outcome", trail.outcome, 138, trail.tone),
     Column[AuditEntry]("Station", attrgetter("station"), share=8),
     Column[AuditEntry]("Operator", attrgetter("operator"), share=8),
-    Column[AuditEntry]("Detail", words.detail, share=15),
+    Column[AuditEntry]("Detail", trail.detail, share=15),
 ]
 
 
@@ -56,10 +56,10 @@ class HistoryScreen(Screen):
         self.search = Field("Search", "Name, id, group or receipt")
         self.search.setClearButtonEnabled(True)
         self.period = Period(ANY_TIME)
-        outcomes = {LET_IN: "Let in: matched or admitted"} | {k: v[0] for k, v in words.OUTCOMES.items()}
+        outcomes = {LET_IN: "Let in: matched or admitted"} | {k: v[0] for k, v in trail.OUTCOMES.items()}
         self.outcome, self.action = (
             _filter_choice("Outcome", outcomes),
-            _filter_choice("Action", words.ACTIONS),
+            _filter_choice("Action", trail.ACTIONS),
         )
         self.place, self.operator = _filter_choice("Station", {}), _filter_choice("Operator", {})
         self._choices = self.outcome, self.action, self.place, self.operator
@@ -140,7 +140,7 @@ class HistoryScreen(Screen):
     def _show_selected(self) -> None:
         entry = self.table.selected
         self.record.setEnabled(entry is not None)
-        self.entry.setText(words.in_full(entry) if entry else "Select an entry to read all of it.")
+        self.entry.setText(trail.in_full(entry) if entry else "Select an entry to read all of it.")
 
     def _verify(self) -> None:
         self.station.tasks.run(

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 import engine
 from gui.capture.shot import Shot
-from gui.overlay.pair import DIALOG_WIDTH, PANE, PairView, agreement_of
 from gui.station import Station
 from gui.tasks import Latest, explain
 from gui.theme import Tone
 from gui.widgets.controls import paragraph, say
 from gui.widgets.form import Form
-from gui.wording import phrase
+from gui.widgets.pair_view import DIALOG_WIDTH, PANE, PairView, agreement_of
+from gui.wording.phrases import phrase
 
 if TYPE_CHECKING:
     from engine import Analysis, Verdict

@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QWidget
 
 from gui.capture.shot import Shot
 from gui.dialogs.batch import Batch, Refusal
-from gui.export import Selection, export_traces, select, write_trace
+from gui.export.naming import FORMATS, SUMMARY
+from gui.export.origin import IDENTIFIES, warning_of
+from gui.export.traces import Selection, export_traces, select, write_trace
 from gui.overlay.layers import Layer
-from gui.overlay.naming import FORMATS, SUMMARY
-from gui.overlay.origin import IDENTIFIES, warning_of
 from gui.station import Station
 from gui.theme import Tone
 from gui.widgets import files
 from gui.widgets.controls import checkbox, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, row
-from gui.wording import counted
+from gui.wording.phrases import counted
 
 
 def export_shot(parent: QWidget, station: Station, shot: Shot, layers: Layer, suffix: str) -> None:

@@ -10,10 +10,9 @@ from gui import theme
 from gui.capture.feed import Sighting
 from gui.capture.shot import Pick, Shot, analyze
 from gui.capture.stage import Stage
-from gui.export import Selection, select
+from gui.export.traces import Selection, select
 from gui.inspect.comparing import Comparing
 from gui.inspect.exporting import ask_formats, export_folder, export_shot
-from gui.inspect.stepper import Stepper
 from gui.overlay.layers import COLORS, STANDARD_LAYERS, Layer
 from gui.screen import Screen
 from gui.station import Station
@@ -22,7 +21,8 @@ from gui.widgets import files
 from gui.widgets.controls import button, checkbox, icon_button, label, menu_button, paragraph
 from gui.widgets.layout import STRETCH, card, column, row
 from gui.widgets.photo_view import MAX_ZOOM, ZOOM_STEP
-from gui.wording import SIDES, counted
+from gui.widgets.stepper import Stepper
+from gui.wording.phrases import SIDES, counted
 
 LAYER_NAMES = {
     Layer.DISC: "Optic disc",
@@ -73,7 +73,7 @@ class InspectScreen(Screen):
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.stage = Stage(station, "to inspect it")
+        self.stage = Stage(station.tasks, station.feed, "to inspect it")
         self._sighting: Sighting | None = None
         self._opening = Latest(station.tasks)
         self._selection = Selection([])

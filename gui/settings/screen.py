@@ -11,13 +11,12 @@ from enrollment_db import Permission, Settings
 from enrollment_db.settings.values import SHARED
 from gui import theme
 from gui.capture.source_picker import SourcePicker
-from gui.check import sounds
 from gui.dialogs import backups
-from gui.enroll.consent import consent_editor
 from gui.screen import Screen
 from gui.settings.controls import LevelChoice, bind, counter
-from gui.station import Station
+from gui.station import Station, sounds
 from gui.theme import Theme, Tone
+from gui.widgets.consent import consent_editor
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, Item, boxed, captioned, card, column, row, scrolling

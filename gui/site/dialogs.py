@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 import enrollment_db
 from enrollment_db import StationKind
-from gui.access.passphrases import NewPassphrase
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import Choice, Field
 from gui.widgets.form import Form
 from gui.widgets.layout import captioned
+from gui.widgets.passphrases import NewPassphrase
 
 EXAMPLE = "postgresql://USER@HOST/DATABASE?sslrootcert=FILE"
 INVITATION = "retinaid-invitation"

@@ -14,7 +14,7 @@ from gui.theme import Tone
 from gui.widgets.controls import Glyph, button, label, paragraph, set_tone
 from gui.widgets.layout import STRETCH, beside, boxed, card, column, row
 from gui.widgets.table import Column, PagedTable, Query
-from gui.wording import moment, phrase
+from gui.wording.phrases import moment, phrase
 
 Member = enrollment_db.Station
 

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from enrollment_db import Capture, Subject
 from enrollment_db.support import text
-from gui.access.passphrases import NewPassphrase
-from gui.enroll.consent import consent_editor
 from gui.station import Station
 from gui.widgets import files
+from gui.widgets.consent import consent_editor
 from gui.widgets.controls import button
 from gui.widgets.dates import OptionalDate
 from gui.widgets.form import Form
-from gui.wording import GROUPS_HINT, moment
+from gui.widgets.passphrases import NewPassphrase
+from gui.wording.phrases import GROUPS_HINT, moment
 
 
 def edit(parent: QWidget, station: Station, subject: Subject) -> None:

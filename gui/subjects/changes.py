@@ -16,7 +16,7 @@ from gui.widgets import files
 from gui.widgets.controls import Choice, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import captioned
-from gui.wording import counted
+from gui.wording.phrases import counted
 
 WORDS = {
     Change.SUSPEND: ("Suspend", "suspended", "subject"),

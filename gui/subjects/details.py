@@ -12,7 +12,7 @@ from gui.subjects.gallery import Gallery
 from gui.theme import Tone
 from gui.widgets.controls import button, label, menu_button, paragraph, set_tone
 from gui.widgets.layout import column, row
-from gui.wording import day, moment, phrase
+from gui.wording.phrases import day, moment, phrase
 
 STATUS_TONES = {
     Status.ACTIVE: Tone.GOOD,

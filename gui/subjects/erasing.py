@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from engine.tables import write_table
+from engine.documents.tables import write_table
 from enrollment_db import AuditEntry, Status, Subject
 from enrollment_db.support.text import listed
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import button
 from gui.widgets.form import Form
-from gui.wording import counted, moment
+from gui.wording.phrases import counted, moment
 
 FOR_GOOD = "This cannot be undone. The audit trail keeps its entries, but no longer says whose they are."
 NAMED = 12

@@ -16,7 +16,7 @@ from gui.widgets.layout import STRETCH, column, discard, order_tabs, row, scroll
 from gui.widgets.photo_view import PhotoView
 from gui.widgets.picture import Picture
 from gui.widgets.thumbnail import thumbnail
-from gui.wording import SIDES, day
+from gui.wording.phrases import SIDES, day
 
 THUMBNAIL = 54
 

@@ -14,7 +14,7 @@ from gui.subjects.several import Several
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import PANEL_WIDTH, beside, card, column, row
 from gui.widgets.table import Column, PagedTable, Query
-from gui.wording import counted, day, phrase
+from gui.wording.phrases import counted, day, phrase
 
 COLUMNS = [
     Column[Subject]("Id", attrgetter("id"), share=3),

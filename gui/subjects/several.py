@@ -13,7 +13,7 @@ from gui.widgets.controls import Choice, button, paragraph
 from gui.widgets.dates import OptionalDate
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, captioned, column, row
-from gui.wording import GROUPS_HINT, counted
+from gui.wording.phrases import GROUPS_HINT, counted
 
 NONE = "none"
 APPLIES: dict[Change, Callable[[Subject], bool]] = {

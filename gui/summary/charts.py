@@ -7,8 +7,8 @@ from itertools import accumulate
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from gui.history.words import OUTCOMES
 from gui.summary.figures import SERIES, Chart, Counts
+from gui.wording.trail import OUTCOMES
 
 LEFT, CENTER, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 ROW = 2.0

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from enrollment_db import Decision, Summary
-from gui.history import words
+from gui.wording import trail
 
 SERIES = {
     Decision.MATCH.value: "#2e9e5b",
-    words.ADMISSION: "#3d7edb",
+    trail.ADMISSION: "#3d7edb",
     Decision.RETAKE.value: "#e3a008",
     Decision.NO_MATCH.value: "#e2574c",
     Decision.DENIED.value: "#9b3d8f",
@@ -36,7 +36,7 @@ def period_of(summary: Summary) -> str:
 
 def totals(summary: Summary) -> dict[str, int]:
     outcomes: Counter[str] = sum(map(Counter, summary.by_station.values()), Counter())
-    admissions = outcomes[words.ADMISSION]
+    admissions = outcomes[trail.ADMISSION]
     checks, matches, again = (
         outcomes.total() - admissions,
         outcomes[Decision.MATCH],
@@ -65,5 +65,5 @@ def by_station(summary: Summary) -> Chart:
 
 
 def retakes(summary: Summary) -> Chart:
-    bars = {words.reason(code): {Decision.RETAKE.value: count} for code, count in summary.retakes.items()}
+    bars = {trail.reason(code): {Decision.RETAKE.value: count} for code, count in summary.retakes.items()}
     return Chart("Retakes by cause", bars, "No retakes in this period.")

@@ -12,7 +12,7 @@ from enrollment_db import Registry, Summary
 from gui.history.paper import ink, write_pdf
 from gui.summary import figures
 from gui.summary.charts import Brush, paint_columns, paint_legend, paint_rows, rows_height
-from gui.wording import moment
+from gui.wording.phrases import moment
 
 LETTERS = 9
 ROWS_ON_A_PAGE = 32

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from enrollment_db import Summary
 from gui import theme
-from gui.history.period import Period
 from gui.screen import Screen
 from gui.station import Station
 from gui.summary import figures
@@ -20,6 +19,7 @@ from gui.tasks import Latest
 from gui.widgets import files
 from gui.widgets.controls import Line, button, label
 from gui.widgets.layout import card, column, row, scrolling
+from gui.widgets.period import Period
 
 LETTERS = 13
 

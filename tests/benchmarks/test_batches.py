@@ -3,8 +3,8 @@
 import pytest
 
 from engine.batch import core_count
+from engine.documents.tables import write_table
 from engine.lab.evaluation.labels import read_labels
-from engine.tables import write_table
 from tests.benchmarks.timing import RETINAID, run_process
 
 FEW = 2

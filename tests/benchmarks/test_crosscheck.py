@@ -9,7 +9,7 @@ import numpy as np
 import engine
 from engine.batch import in_order
 from engine.crosscheck.findings import COLUMNS
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from tests.benchmarks.planting import Planter, grade
 from tests.benchmarks.timing import RETINAID, run_process
 from tests.conftest import ROOT

@@ -11,10 +11,10 @@ import numpy as np
 
 from engine import Probe, decide, read_imprint
 from engine.capture.files import read_photograph
+from engine.documents.tables import read_table
 from engine.lab.synthetic import Conditions
 from engine.lab.synthetic.optics import add_noise
 from engine.lab.training.photographs import is_held_out
-from engine.tables import read_table
 from tests.benchmarks.timing import median_ms
 from tests.engine import copies
 from tests.engine.views import analyze, capture, eye

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from engine.crosscheck.findings import COLUMNS
-from engine.tables import read_table, write_table
+from engine.documents.tables import read_table, write_table
 from tests.engine.crosscheck.archives import Archive
 
 

@@ -5,11 +5,11 @@ import cv2
 import numpy as np
 import pytest
 
+from engine.documents.tables import read_table, write_table
 from engine.lab import splicing
 from engine.lab.discs import fitting
 from engine.lab.experiments import disc_table, recall
 from engine.lab.synthetic import SyntheticEye
-from engine.tables import read_table, write_table
 
 SIZE = 1024
 

@@ -12,9 +12,9 @@ import pytest
 from PIL import Image
 from scipy.spatial import KDTree
 
+from engine.documents.tables import read_table
 from engine.lab.synthetic import SyntheticEye
-from engine.tables import read_table
-from gui.overlay.summary import COLUMNS
+from gui.export.summary import COLUMNS
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -147,7 +147,7 @@ def test_an_unknown_format_or_layer_is_refused(retinaid, photograph, tmp_path, o
 def test_a_batch_large_enough_for_processes_exports_each_photograph_and_reports_a_bad_one(
     retinaid, photograph, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("gui.export.MANY_PICTURES", 2)
+    monkeypatch.setattr("gui.export.traces.MANY_PICTURES", 2)
     (bad := tmp_path / "bad.jpg").write_text("not a picture")
     run = retinaid("trace", photograph(1), bad, photograph(2), "--out", tmp_path / "out", "--format", "png")
     assert run.code == 2

@@ -9,7 +9,7 @@ import pytest
 from engine import Probe, decide, extract_file, is_replay
 from engine.batch import in_order
 from engine.capture.files import read_photograph
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from tests.engine.views import analyze, narrowed, verdict
 
 

@@ -7,7 +7,7 @@ import engine
 from enrollment_db import Registry, Role
 from enrollment_db.support import passphrases
 from gui import theme
-from gui.check import sounds
+from gui.station import sounds
 from gui.widgets import files
 from tests.gui.driver import PASSPHRASE, Camera, Operator
 

@@ -6,8 +6,8 @@ import pytest
 import engine
 from enrollment_db import Decision
 from gui.check import hands_free, sounds
-from gui.check.sounds import play
 from gui.overlay.layers import Layer
+from gui.station.sounds import play
 from gui.window import DOOR
 
 

@@ -4,7 +4,7 @@ import cv2
 from PySide6.QtCore import Qt
 
 from engine.capture.photograph import Side
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from enrollment_db import StoreError
 
 AGREED = "The subject has agreed to this"

@@ -4,12 +4,12 @@ from datetime import date, timedelta
 import pytest
 
 import engine
-from engine.tables import read_table
+from engine.documents.tables import read_table
 from enrollment_db import AuditFilter, Summary
 from enrollment_db.support import clock
-from gui.history import words
 from gui.summary.figures import SERIES, over_time
 from gui.summary.report import write_summary
+from gui.wording import trail
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_changes_are_told_in_plain_words(registry, enroll):
         registry.settings.update(**change)
     registry.settings.update(site_command="say 'a → b'")
 
-    assert [words.detail(entry) for entry in registry.audit.entries()[4::-1]] == [
+    assert [trail.detail(entry) for entry in registry.audit.entries()[4::-1]] == [
         "Name set to “First (sample)”",
         "Checkpoint mode turned on",
         "Checkpoint mode turned off",

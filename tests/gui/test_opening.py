@@ -3,7 +3,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from enrollment_db import Registry
-from gui.dialogs.opening import open_store
+from gui.start.opening import open_store
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from enrollment_db import AuditFilter, Registry, StationKind
-from gui.history import words
+from gui.wording import trail
 from tests.enrollment_db.postgres import PASSWORD, shared_server
 from tests.enrollment_db.relay import Relay
 from tests.gui.driver import PASSPHRASE
@@ -96,4 +96,4 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         door.wait(lambda: not door.station.site.waiting)
         assert registry.audit.count(AuditFilter(action="admit", station="north")) == 1
         [change] = registry.audit.entries(AuditFilter(action="settings", station="north"))
-        assert words.detail(change) == "Deleting used photographs turned on · made without the server"
+        assert trail.detail(change) == "Deleting used photographs turned on · made without the server"

@@ -331,11 +331,11 @@ def test_text_has_the_contrast_that_wcag_asks_for(dark):
 def test_the_window_opens_before_numba_is_loaded_and_exits_cleanly(tmp_path, monkeypatch):
     monkeypatch.setenv("RETINAID_KEY_FILE", str(tmp_path / "key"))
     script = """
-import sys, pathlib, gui.app, gui.upkeep
+import sys, pathlib, gui.app, gui.station.maintenance
 def instead(upkeep):
     print("numba" in sys.modules)
     gui.app.QApplication.closeAllWindows()
-gui.upkeep.Upkeep.start = instead
+gui.station.maintenance.Upkeep.start = instead
 sys.exit(gui.app.run(pathlib.Path(sys.argv[1])))
 """
     command = [sys.executable, "-c", script, tmp_path / "store.db"]

@@ -12,13 +12,13 @@ from engine.capture.files import read_photograph
 from engine.disc.outline import circle_of
 from engine.disc.patch import GUESS_RADIUS, MIDDLE, Patch, cut_patch, cut_square
 from engine.disc.shape import Circle
+from engine.documents.tables import TableError, read_table
 from engine.errors import ImageError
 from engine.field.geometry import SIZE, Field
 from engine.field.vessels import vessel_image
 from engine.lab.training.disguises import disguise_disc
 from engine.lab.training.photographs import photograph_of, read_field, to_working
 from engine.lab.training.spoiling import random_view, spoil
-from engine.tables import TableError, read_table
 
 CENTER_ERROR = 0.1
 """The standard deviation of a guess's x and of its y, in disc radii. The locator does better."""

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 
 from engine.arrays import Doubles
+from engine.documents.pages import figure_address
 from engine.lab.evaluation.rates import ErrorRates
 from engine.lab.evaluation.scoring import Scores
-from engine.lab.pages import figure_address
 
 GENUINE, IMPOSTOR, INK = "#0b7285", "#d9480f", "#495057"
 SHOWN_RANKS = 20

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.documents.tables import TableError, read_table
 from engine.errors import RetinaIDError
-from engine.tables import TableError, read_table
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ import numpy as np
 from engine import Outcome, Probe, Quality, Verdict, decide, extract_file, passing_score
 from engine.batch import in_order
 from engine.disc.shape import Circle
+from engine.documents.pages import picture_address, write_page
 from engine.field.geometry import SIZE
 from engine.lab.evaluation import charts
 from engine.lab.evaluation.labels import Label
 from engine.lab.evaluation.results import Results
 from engine.lab.evaluation.scoring import Sample
-from engine.lab.pages import picture_address, write_page
 
 WORST_PAIRS = 5
 STROKE_REACH = 2
@@ -46,7 +46,7 @@ def write_report(file: Path, name: str, results: Results, summary: Mapping[str, 
     identification = results.identification_rates()
     write_page(
         file,
-        "evaluation/report.html",
+        Path(__file__).with_name("report.html"),
         name=name,
         summary=summary,
         size=SIZE,

@@ -10,9 +10,9 @@ import numpy as np
 from engine import Outcome, Probe, Quality, Template, decide, extract_file
 from engine.arrays import Floats, Ints, Mask
 from engine.batch import attempt_each, in_order
+from engine.documents.tables import write_table
 from engine.errors import RetinaIDError
 from engine.lab.evaluation.labels import Label
-from engine.tables import write_table
 
 Item = TypeVar("Item")
 

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from engine.arrays import Doubles
+from engine.documents.pages import figure_address
 from engine.lab.evaluation.charts import GENUINE
-from engine.lab.pages import figure_address
 from engine.lab.study.features import FeatureSet
 
 PANELS_SIZE = (10.4, 2.7)

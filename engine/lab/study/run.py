@@ -11,11 +11,12 @@ from scipy.spatial.distance import pdist
 
 from engine.arrays import Floats
 from engine.batch import attempt_each
+from engine.documents.pages import write_page
+from engine.documents.tables import TableError
 from engine.errors import RetinaIDError
 from engine.lab.evaluation.labels import read_labels
 from engine.lab.evaluation.run import REPORT, SUMMARY
 from engine.lab.evaluation.scoring import Progress, Sample, score_pairs
-from engine.lab.pages import write_page
 from engine.lab.study import charts
 from engine.lab.study.features import (
     FEWEST_DISTINCT,
@@ -31,7 +32,6 @@ from engine.search import project
 from engine.search.anchors import NEAR
 from engine.search.projection import shipped_projector
 from engine.search.shortlist import likeness
-from engine.tables import TableError
 
 
 def study(
@@ -90,7 +90,7 @@ def _signature_scores(samples: Sequence[Sample]) -> Floats:
 def _write_report(file: Path, name: str, sets: Sequence[FeatureSet], summary: dict[str, Any]) -> None:
     write_page(
         file,
-        "study/report.html",
+        Path(__file__).with_name("report.html"),
         name=name,
         summary=summary,
         rows=ROWS,

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.arrays import Doubles, Indices
 from engine.batch import in_order
+from engine.documents.tables import read_table
 from engine.extraction import extract_file
 from engine.lab.evaluation.scoring import numbered
 from engine.matching.comparison import Probe
 from engine.matching.decision import passing_score
 from engine.models import Model, save_model
-from engine.tables import read_table
 
 LOG_RATES = np.r_[np.arange(-0.5, -12.1, -0.25), -30]
 """Powers of ten at which the curve is stated. The last stands for anything rarer."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.capture.files import is_photograph_name, read_photograph
+from engine.documents.tables import read_table
 from engine.field.finding import find_fields
 from engine.field.geometry import SIZE, Field
-from engine.tables import read_table
 
 LEARNABLE_IDENTITY_SETS = ("grape", "hygd")
 SYNTHETIC_SEEDS = range(1000, 1024)

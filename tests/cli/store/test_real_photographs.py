@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from engine.tables import read_table, write_table
+from engine.documents.tables import read_table, write_table
 from tests.conftest import ROOT
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from engine.crosscheck.filing import ArchiveError, Subjects, read_filing
 from engine.crosscheck.sides import side_in
-from engine.tables import TableError
+from engine.documents.tables import TableError
 from tests.engine.capture.writers import dicom
 
 RIGHT = [

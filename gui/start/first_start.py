@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from enrollment_db.support.passphrases import require_strong
-from gui.access.passphrases import NewPassphrase, show_recovery_code
 from gui.dialogs.backups import choose_backup_folder
 from gui.site.dialogs import join
 from gui.station import Station
 from gui.widgets.controls import Field, button, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import captioned
+from gui.widgets.passphrases import NewPassphrase, show_recovery_code
 
 
 def is_first_start(station: Station) -> bool:

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from engine.tables import TableError, read_table, write_table
+from engine.documents.tables import TableError, read_table, write_table
 
 SPREADSHEET_FORMS = {
     "clean": "file,eye_id\nimg/a 1.jpg,007\nb.jpg,José\n",

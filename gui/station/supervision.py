@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.errors import RetinaIDError
 from enrollment_db import AccessRefused, Registry, SupervisorRequired
-from gui.access.passphrases import NewPassphrase, show_recovery_code
 from gui.tasks import Failed, Result, Tasks
 from gui.widgets.controls import button
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, row
+from gui.widgets.passphrases import NewPassphrase, show_recovery_code
 
 STAY_MINUTES = 5
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QShowEvent
 
 from enrollment_db import Decision
 from gui import theme
-from gui.messages import Condition
 from gui.station import Station
+from gui.station.messages import Condition
 from gui.widgets.controls import Button
 
 RATE = 44_100

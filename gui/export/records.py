@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine import Analysis
+from engine.documents.tables import write_table
 from engine.features import published_features
 from engine.library.analysis import in_photograph
-from engine.tables import write_table
-from gui.overlay.origin import flag_of, notice
+from gui.export.origin import flag_of, notice
 
 CSV_COLUMNS = ("kind", "number", "x", "y", "width", "value")
 

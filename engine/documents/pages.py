@@ -11,16 +11,13 @@ import numpy as np
 
 from engine.arrays import Bytes
 
-TEMPLATES = Path(__file__).parent
 
-
-def write_page(file: Path, template: str, **values: object) -> None:
-    """`template` is relative to this folder, and may extend page.html."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined
-    )
+def write_page(file: Path, template: Path, **values: object) -> None:
+    """`template` may extend page.html. The page is written as it is rendered, so values may be iterators."""
+    loader = jinja2.FileSystemLoader([template.parent, Path(__file__).parent])
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"percent": percent, "thousands": "{:,}".format}
-    file.write_text(environment.get_template(template).render(values), "utf-8", "backslashreplace")
+    environment.get_template(template.name).stream(values).dump(str(file), "utf-8", "backslashreplace")
 
 
 def percent(share: float | None) -> str:

@@ -11,8 +11,8 @@ import engine
 from engine.errors import RetinaIDError
 from enrollment_db import Capture, Permission, SiteUnavailable
 from enrollment_db.support.text import listed
-from gui.messages import Condition
 from gui.station import Station
+from gui.station.messages import Condition
 from gui.tasks import explain
 
 BACKUP_POLL_MS = 3_600_000

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from enrollment_db import Permission, Registry, Settings, SiteStatus, SiteUnavailable
-from gui.access.supervision import Supervision
 from gui.capture.feed import Feed
-from gui.messages import Condition, Messages
-from gui.state import State
+from gui.station.messages import Condition, Messages
+from gui.station.state import State
+from gui.station.supervision import Supervision
 from gui.tasks import Latest, Result, Tasks, explain
 from gui.theme import Tone
 from gui.widgets.form import Form
-from gui.wording import counted
+from gui.wording.phrases import counted
 
 if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera

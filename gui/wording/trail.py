@@ -5,11 +5,11 @@ import re
 from contextlib import suppress
 
 from enrollment_db import AuditEntry, Decision
-from gui.check.verdict import USED_PHOTOGRAPH
 from gui.theme import Tone
-from gui.wording import counted, phrase
+from gui.wording.phrases import counted, phrase
 
 ADMISSION = "manual_admission"
+USED_PHOTOGRAPH = "Used photograph"
 OFFLINE = "made without the server"
 """Ends the detail of an entry that waited at its station."""
 ACTIONS = {

@@ -1,4 +1,4 @@
-"""Writes traces to files, for Inspect and `retinaid trace`. Only PNG, SVG and PDF load Qt."""
+"""Choosing the photographs to trace, and writing their traces on all cores."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ import engine
 from engine.batch import in_order
 from engine.capture.files import find_photographs, read_photograph
 from engine.errors import RetinaIDError
-from gui.overlay import summary
+from gui.export import summary
+from gui.export.naming import FORMATS, PICTURE_FORMATS, SUMMARY, choose_bases, file_of, is_free
+from gui.export.origin import notice, traced_address, warning_of
 from gui.overlay.layers import STANDARD_LAYERS, Layer
-from gui.overlay.naming import FORMATS, PICTURE_FORMATS, SUMMARY, choose_bases, file_of, is_free
-from gui.overlay.origin import notice, traced_address, warning_of
 from gui.requirements import painting_problem
 
 if TYPE_CHECKING:
@@ -85,14 +85,14 @@ def write_trace(
             raise ExportError(f"{file} is the photograph itself. Choose another name or folder.")
         file.parent.mkdir(parents=True, exist_ok=True)
         if name in PICTURE_FORMATS:
+            from gui.export.pictures import PICTURE_ENCODERS, Words
             from gui.overlay.painter import Overlay
-            from gui.overlay.pictures import PICTURE_ENCODERS, Words
 
             assert photograph is not None
             words = Words(notice(source), warning_of(analysis))
             file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, words))
         else:
-            from gui.overlay.records import RECORD_WRITERS, describe
+            from gui.export.records import RECORD_WRITERS, describe
 
             RECORD_WRITERS[name](file, describe(analysis, source))
     except OSError as error:

@@ -11,9 +11,9 @@ import numpy as np
 import platformdirs
 from filelock import FileLock
 
+from engine.documents.tables import TableError, read_table, write_table
 from engine.errors import RetinaIDError
-from engine.tables import TableError, read_table, write_table
-from gui.overlay.origin import flag_of
+from gui.export.origin import flag_of
 
 if TYPE_CHECKING:
     from engine import Analysis

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gui.overlay.origin import address_of, traced_address
+from gui.export.origin import address_of, traced_address
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
 FORMATS = (*PICTURE_FORMATS, "json", "csv")

@@ -1,0 +1,1 @@
+"""CSV files and HTML reports, for whatever works on lists of photographs. No stage imports this folder."""

@@ -1,0 +1,1 @@
+"""What is asked before the work begins: opening the store, and the first start's questions."""
