@@ -26,24 +26,24 @@ def compare(
         output.failure(error, **names)
         output.finish([output.Exit.ERROR])
     comparison = engine.Probe(probe.template).compare(reference.template)
-    verdict = engine.decide([comparison], probe.quality, reference.quality)
-    replay = engine.is_copy(probe, reference, comparison.alignment if verdict.pose else None)
-    faults = (f"{(a, b)[i]}: {(probe, reference)[i].quality.message}" for i in verdict.poor)
-    message = " ".join(faults) or verdict.message
+    result = engine.decide([comparison], probe.quality, reference.quality)
+    replay = engine.is_copy(probe, reference, comparison.alignment if result.pose else None)
+    faults = (f"{(a, b)[i]}: {(probe, reference)[i].quality.message}" for i in result.poor)
+    message = " ".join(faults) or result.message
     record = {
-        "decision": verdict.outcome,
+        "decision": result.decision,
         **names,
         "subject": None,
-        "score": verdict.score,
-        "fmr": verdict.fmr,
-        "pose": verdict.pose,
+        "score": result.score,
+        "fmr": result.fmr,
+        "pose": result.pose,
         "replay": replay,
-        "reason": verdict.reason,
+        "reason": result.reason,
         "message": message,
-        "poor": [("source", "reference")[i] for i in verdict.poor],
+        "poor": [("source", "reference")[i] for i in result.poor],
         "quality": probe.quality.score,
         "reference_quality": reference.quality.score,
     }
-    headline = f"{verdict.outcome.replace('_', ' ').upper()}, score {verdict.score:.1f}. {message}"
+    headline = f"{result.decision.replace('_', ' ').upper()}, score {result.score:.1f}. {message}"
     output.result(record, [headline, REPLAY_NOTE] if replay else headline)
-    output.finish([output.exit_code(verdict.outcome)])
+    output.finish([output.exit_code(result.decision)])

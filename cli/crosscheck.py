@@ -32,12 +32,12 @@ def crosscheck(
     Run it again to go on after an interruption. Exit codes: 0 nothing found, 1 findings, 2 error.
     """
     from engine.crosscheck import run
-    from engine.crosscheck.filing import Subjects, read_filing
+    from engine.crosscheck.filing import SubjectSource, read_filing
 
-    filing = read_filing(archive, Subjects(subjects) if subjects else None)
+    filing = read_filing(archive, SubjectSource(subjects) if subjects else None)
     output.load_engine(searching=True)
     findings = run.crosscheck(filing, out, output.progress)
     for finding in findings:
-        output.result(finding.record(), f"{finding.kind.heading}: {finding.entry.path}: {finding.message}")
+        output.result(finding.record(), f"{finding.kind.heading}: {finding.photo.path}: {finding.message}")
     output.note(f"{filing.summary(len(findings))} The report is {out / run.REPORT}")
     raise typer.Exit(FINDINGS_EXIT if findings else output.Exit.DONE)

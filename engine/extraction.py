@@ -13,10 +13,10 @@ from engine.field.finding import find_fields
 from engine.field.geometry import Field
 from engine.marks.erasing import without_drawn_lines
 from engine.matching.comparison import Probe
-from engine.matching.decision import Outcome, decide
-from engine.matching.replay import fingerprint
+from engine.matching.decision import Decision, decide
 from engine.matching.template import BLANK, Template, make_template
 from engine.quality import Cause, Quality
+from engine.replay.photo_hash import photo_hash
 from engine.survey import survey_field
 from engine.tracing.graph import Trace
 from engine.tracing.tracer import trace_vessels
@@ -39,7 +39,7 @@ class Analysis:
     side: Side
     quality: Quality
     template: Template
-    fingerprint: bytes
+    photo_hash: bytes
     frame: int = 0
     """Which of the file's frames or pages this is, from 0."""
 
@@ -75,7 +75,7 @@ def _analyze(photograph: Photograph, field: Field, known_retina: bool) -> Analys
     template = make_template(trace, landmarks, field.mask) if quality.is_retina or known_retina else BLANK
     side = landmarks.side if photograph.side is Side.UNKNOWN else photograph.side
     return Analysis(
-        photograph.size, field, vessels, disc, trace, side, quality, template, fingerprint(seen.first_look)
+        photograph.size, field, vessels, disc, trace, side, quality, template, photo_hash(seen.first_look)
     )
 
 
@@ -95,5 +95,5 @@ def _best_view(photograph: Photograph, fields: list[Field], known_retina: bool) 
 def _are_one_eye(first: Analysis, others: list[Analysis]) -> bool:
     """Whether no view is known to be of another eye than the first."""
     probe = Probe(first.template)
-    verdicts = (decide([probe.compare(each.template)], each.quality) for each in others)
-    return all(verdict.outcome is not Outcome.NO_MATCH for verdict in verdicts)
+    results = (decide([probe.compare(each.template)], each.quality) for each in others)
+    return all(result.decision is not Decision.NO_MATCH for result in results)

@@ -6,7 +6,7 @@ import zlib
 from engine.models import MODELS
 
 REVISION = 2
-"""Raise this with any change of code that alters templates, projections or fingerprints."""
+"""Raise this with any change of code that alters templates, projections or photo hashes."""
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from engine.field.geometry import SIZE
 from engine.field.vessels import vessel_image
 from engine.matching.comparison import Probe
 from engine.matching.template import BLANK, make_template
-from engine.replay.imprint import read_imprint
+from engine.replay.aligned_hash import read_aligned_hash
 from engine.search import project
 from engine.search.shortlist import shortlist
 from engine.tracing.tracer import trace_vessels
@@ -34,7 +34,7 @@ def warm_up(progress: Callable[[str, float], None] | None = None, searching: boo
     outline_disc(field, vessels, disc)
     report("Tracing", 0.3)
     template = make_template(trace_vessels(vessels), Landmarks(disc, True, 9 + 0j), field.mask)
-    read_imprint(extract(photograph)).to_bytes()
+    read_aligned_hash(extract(photograph)).to_bytes()
     report("Matching", 0.6)
     probe = Probe(template)
     probe.agreeing(template, probe.compare(template))

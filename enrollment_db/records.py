@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from engine.capture.photograph import Side
+from engine.matching.decision import Decision as Decision
 from enrollment_db.support.text import listed
 
 if TYPE_CHECKING:
@@ -36,14 +37,6 @@ class Role(StrEnum):
 class StationKind(StrEnum):
     DOOR = "door"
     DESK = "desk"
-
-
-class Decision(StrEnum):
-    MATCH = "match"
-    NO_MATCH = "no_match"
-    RETAKE = "retake"
-    DENIED = "denied"
-    ERROR = "error"
 
 
 @dataclass(frozen=True)
@@ -111,7 +104,7 @@ class Enrollment:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckResult:
     """The result of a check."""
 
     decision: Decision
@@ -191,7 +184,7 @@ class Operator:
 
 
 @dataclass(frozen=True)
-class Station:
+class SiteStation:
     name: str
     kind: StationKind
     last_heard_at: datetime | None
@@ -210,7 +203,7 @@ class SiteStatus:
 
 
 @dataclass(frozen=True)
-class Changes:
+class RestoreChanges:
     """What a restore, or undoing one, does. Subjects are named by id."""
 
     added: tuple[str, ...] = ()

@@ -20,13 +20,13 @@ from enrollment_db.checking.checks import Checks
 from enrollment_db.enrolling.enroller import Enroller
 from enrollment_db.errors import RebuildPending
 from enrollment_db.gallery.gallery import Gallery
+from enrollment_db.maintenance import Maintenance
 from enrollment_db.settings.editor import SettingsEditor
 from enrollment_db.site.site import Site
 from enrollment_db.store import Store
 from enrollment_db.store.embedded.file import StoreFile
 from enrollment_db.store.embedded.keys import Keychain
 from enrollment_db.subjects.subjects import Subjects
-from enrollment_db.upkeep import Upkeep
 
 
 def store_path(chosen: Path | None = None) -> Path:
@@ -53,7 +53,7 @@ class Registry:
         self.enrollment = Enroller(session, gallery)
         self.checks = Checks(session, gallery)
         self.backups = Backups(session)
-        self.upkeep = Upkeep(session)
+        self.maintenance = Maintenance(session)
         self.site = Site(session)
 
     @classmethod
@@ -67,7 +67,7 @@ class Registry:
     ) -> Self:
         """Without `key_file`, the key is in RETINAID_KEY_FILE or the system keyring."""
         registry = cls(Store(StoreFile(store_path(path), Keychain(key_file, key_passphrase), create=create)))
-        registry.site.keep_up()
+        registry.site.sync()
         return registry
 
     @classmethod
@@ -106,7 +106,7 @@ class Registry:
 
     def revision(self) -> int:
         """Changes whenever any process changes the store. Polling it also frees what others have erased."""
-        with self._session.read(Permission.LOOK) as tx:
+        with self._session.read(Permission.PUBLIC) as tx:
             self._gallery.drop_if_outdated(tx)
             return tx.entries.last_number() + tx.generation
 

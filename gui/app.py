@@ -30,7 +30,7 @@ def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None =
     application = QApplication.instance() or QApplication(["retinaid"])
     assert isinstance(application, QApplication)
     application.setApplicationName("RetinaID")
-    theme.dress(application)
+    theme.set_up(application)
     if (registry := open_store(store)) is None:
         return STORE_UNUSABLE
     with registry:
@@ -41,7 +41,7 @@ def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None =
         finally:
             signal.signal(signal.SIGINT, interrupt)
             window.shut_down()
-            window.upkeep.finish()
+            window.maintenance.finish()
 
 
 def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCamera | None = None) -> Window:
@@ -53,5 +53,5 @@ def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCame
         # Once the window has its size, so that the form opens in its middle.
         QTimer.singleShot(200, window, lambda: FirstStart(window, station))
     # After the first paint: importing the engine would slow it down.
-    QTimer.singleShot(50, window, window.upkeep.start)
+    QTimer.singleShot(50, window, window.maintenance.start)
     return window

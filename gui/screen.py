@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from gui.capture.stage import Stage
+from gui.capture.photo_area import PhotoArea
 from gui.station import Station
 from gui.widgets.controls import label
 from gui.widgets.layout import STRETCH, Item, boxed, column, row
@@ -12,7 +12,7 @@ MARGIN = 16
 
 
 class Screen(QWidget):
-    stage: Stage | None = None
+    photo_area: PhotoArea | None = None
 
     def __init__(self, station: Station) -> None:
         super().__init__()
@@ -28,13 +28,13 @@ class Screen(QWidget):
 
     def enter(self) -> None:
         """The screen has come into view."""
-        if self.stage:
-            self.stage.enter()
+        if self.photo_area:
+            self.photo_area.enter()
         self.refresh()
 
     def leave(self) -> None:
-        if self.stage:
-            self.stage.leave()
+        if self.photo_area:
+            self.photo_area.leave()
 
     def refresh(self) -> None:
         """Show again what is in the store."""

@@ -19,23 +19,23 @@ from gui.summary.screen import SummaryScreen
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScreenSpec:
     icon: str
     build: Callable[[Station], Screen]
     needs: Permission
 
 
 SCREENS = {
-    "Check": Entry("eye", CheckScreen, Permission.ADMIT),
-    "Enroll": Entry("enroll", EnrollScreen, Permission.ENROLL),
-    "Subjects": Entry("subjects", SubjectsScreen, Permission.LIST_SUBJECTS),
-    "Inspect": Entry("inspect", InspectScreen, Permission.LIST_SUBJECTS),
-    "Cross-check": Entry("archive", CrosscheckScreen, Permission.LIST_SUBJECTS),
-    "History": Entry("history", HistoryScreen, Permission.READ_TRAIL),
-    "Summary": Entry("chart", SummaryScreen, Permission.READ_TRAIL),
-    "Accounts": Entry("account", AccountsScreen, Permission.LIST_OPERATORS),
-    "Site": Entry("server", SiteScreen, Permission.LIST_STATIONS),
-    "Settings": Entry("settings", SettingsScreen, Permission.SET_UP_STATION),
+    "Check": ScreenSpec("eye", CheckScreen, Permission.ADMIT),
+    "Enroll": ScreenSpec("enroll", EnrollScreen, Permission.ENROLL),
+    "Subjects": ScreenSpec("subjects", SubjectsScreen, Permission.LIST_SUBJECTS),
+    "Inspect": ScreenSpec("inspect", InspectScreen, Permission.LIST_SUBJECTS),
+    "Cross-check": ScreenSpec("archive", CrosscheckScreen, Permission.LIST_SUBJECTS),
+    "History": ScreenSpec("history", HistoryScreen, Permission.READ_TRAIL),
+    "Summary": ScreenSpec("chart", SummaryScreen, Permission.READ_TRAIL),
+    "Accounts": ScreenSpec("account", AccountsScreen, Permission.LIST_OPERATORS),
+    "Site": ScreenSpec("server", SiteScreen, Permission.LIST_STATIONS),
+    "Settings": ScreenSpec("settings", SettingsScreen, Permission.SET_UP_STATION),
 }
 
 

@@ -12,7 +12,7 @@ from gui.access.signing_in import change_passphrase, change_shift, sign_out
 from gui.door.mode import enter_checkpoint
 from gui.screens import SCREENS, offered
 from gui.station import Station
-from gui.widgets.controls import Line, button, label, logo, menu_of
+from gui.widgets.controls import ElidedLabel, button, label, logo, menu_of
 from gui.widgets.layout import STRETCH, boxed, column, row
 from gui.wording.phrases import phrase
 
@@ -45,7 +45,7 @@ class Sidebar(QFrame):
         self.addAction(self._choices["Lock"])
         for entry in self.checkpoint, self.shift:
             entry.setToolTip(entry.accessibleName())
-        self._operator, self._place = Line("strong"), Line("small")
+        self._operator, self._place = ElidedLabel("strong"), ElidedLabel("small")
         people = column(self._operator, self._place, gap=0)
         people.setContentsMargins(11, 2, 0, 2)
         self._words = label("RetinaID", "brand"), boxed(people)

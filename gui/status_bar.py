@@ -8,13 +8,13 @@ from gui.station import Station
 from gui.theme import Tone
 from gui.widgets.controls import Glyph, announce, icon_button, label, paragraph, progress_bar, set_tone
 from gui.widgets.layout import boxed, row
-from gui.widgets.signal_light import SignalLight
+from gui.widgets.status_light import StatusLight
 
 HEIGHT = 42
 ICONS = {Tone.GOOD: "match", Tone.INFO: "info"}
 
 
-class ServerLight(SignalLight):
+class ServerLight(StatusLight):
     def __init__(self, station: Station) -> None:
         super().__init__("server")
         self._station = station

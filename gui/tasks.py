@@ -77,7 +77,7 @@ class Tasks(QObject):
             call()
 
 
-class Latest:
+class LatestTask:
     """Runs one request at a time. Of those that wait, only the newest is kept."""
 
     def __init__(self, tasks: Tasks, owner: QObject | None = None) -> None:

@@ -54,7 +54,7 @@ COLORS = {
     "warn_fill": ("#fff4d9", "#352a12"),
     "info": ("#1d57b0", "#8ab8ff"),
     "info_fill": ("#e7f0fe", "#172942"),
-    # A door's verdict is white on a full color, in both themes.
+    # A door's result is white on a full color, in both themes.
     "on_color": ("#ffffff", "#ffffff"),
     "good_full": ("#13753a", "#13753a"),
     "bad_full": ("#bb2020", "#bb2020"),
@@ -100,7 +100,7 @@ def apply_theme(theme: Theme) -> None:
     application.setStyleSheet(sheet.substitute(colors, icons=(ASSETS / "icons").as_posix()))
 
 
-def dress(application: QApplication) -> None:
+def set_up(application: QApplication) -> None:
     """Give a new application its style, font, icon and theme."""
     application.setStyle("Fusion")
     for file in (ASSETS / "fonts").glob("*.otf"):

@@ -15,14 +15,14 @@ from PySide6.QtWidgets import QMainWindow
 from enrollment_db import Permission
 from gui.access.lock import Lock
 from gui.access.signing_in import SignInPage, sign_out
-from gui.capture.shot import picks_in
+from gui.capture.shot import photos_in
 from gui.door.mode import leave_checkpoint
 from gui.door.screen import DoorScreen
 from gui.screen import Screen
 from gui.screens import SCREENS, offered
 from gui.sidebar import Sidebar
 from gui.station import Station
-from gui.station.maintenance import Upkeep
+from gui.station.maintenance import Maintenance
 from gui.status_bar import StatusBar
 from gui.widgets.controls import holds_photographs
 from gui.widgets.form import Form
@@ -51,7 +51,7 @@ class Window(QMainWindow):
         self.sidebar = Sidebar(station, self.go, self.lock.lock)
         self.sign_in = SignInPage(station)
         self.status = StatusBar(station)
-        self.upkeep = Upkeep(station, backs_up=not demo)
+        self.maintenance = Maintenance(station, backs_up=not demo)
         self._pages = Pages(self.sign_in)
         self._name = ""
         self._in_checkpoint = self._may_discard = False
@@ -60,11 +60,11 @@ class Window(QMainWindow):
         page = column((self._pages.area, 1), self.status, gap=0)
         self.setCentralWidget(boxed(row(self._sidebar_area, (page, 1), gap=0)))
         station.supervision.window = self
-        station.went.connect(self.go)
+        station.screen_requested.connect(self.go)
         station.state_changed.connect(self._follow)
         self.lock.changed.connect(self._follow)
         self.sign_in.signed_in.connect(self.lock.unlock)
-        self.upkeep.progressed.connect(self.status.show_preparation)
+        self.maintenance.progressed.connect(self.status.show_preparation)
         self._follow()
         if self.lock.covers:
             self.sign_in.ask()
@@ -92,7 +92,7 @@ class Window(QMainWindow):
             self.current.leave()
         self.current = screen
         self._pages.setCurrentWidget(screen or self.sign_in)
-        self.station.feed.watched = screen is not None and screen.stage is not None
+        self.station.feed.watched = screen is not None and screen.photo_area is not None
         if screen:
             screen.enter()
         else:
@@ -123,8 +123,8 @@ class Window(QMainWindow):
             sign_out(self.station)
 
     def _offer(self, data: QMimeData | None) -> None:
-        if self.current and self.current.stage and data:
-            self.current.stage.offer(picks_in(data))
+        if self.current and self.current.photo_area and data:
+            self.current.photo_area.offer(photos_in(data))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._sidebar_area.setFixedWidth(self.sidebar.set_compact(self.width() < NARROW))
@@ -136,7 +136,7 @@ class Window(QMainWindow):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        takes_files = bool(self.current and self.current.stage) and not self._in_checkpoint
+        takes_files = bool(self.current and self.current.photo_area) and not self._in_checkpoint
         if takes_files and holds_photographs(event.mimeData()):
             # Never a move, after which the file manager would delete the photograph.
             event.setDropAction(Qt.DropAction.CopyAction)

@@ -28,7 +28,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.
 
 
 @contextmanager
-def opened(permission: str = "LOOK", *, create: bool = False, changing: bool = False) -> Iterator[Registry]:
+def opened(permission: str = "PUBLIC", *, create: bool = False, changing: bool = False) -> Iterator[Registry]:
     """The store, with whoever the permission of that name needs signed in.
 
     Only commands that add to a store `create` one, so a mistyped path is never an empty gallery. After one
@@ -173,7 +173,7 @@ def confirm(consequence: str, yes: bool, refusal: type[RetinaIDError] = output.U
 
 def rebuild_templates(registry: Registry) -> int:
     """Bring the templates up to this version of the engine, and return how many were not."""
-    stale = registry.upkeep.stale_captures()
+    stale = registry.maintenance.stale_captures()
     if stale:
         output.note(f"Rebuilding {stale:,} templates for this version of RetinaID. It can be interrupted.")
-    return sum(1 for _ in output.progress(registry.upkeep.rebuilding(), "Rebuilding", stale))
+    return sum(1 for _ in output.progress(registry.maintenance.rebuilding(), "Rebuilding", stale))

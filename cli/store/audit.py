@@ -128,7 +128,7 @@ def _write_pdf(registry: Registry, found: Summary, file: Path) -> None:
     from gui.summary.report import write_summary
 
     if QApplication.instance() is None:
-        theme.dress(QApplication(["retinaid", "-platform", "offscreen"]))
+        theme.set_up(QApplication(["retinaid", "-platform", "offscreen"]))
     write_summary(registry, found, file)
 
 
@@ -141,4 +141,4 @@ def _list(entries: Iterable[AuditEntry]) -> None:
     from enrollment_db.audit.trail import as_row
     from enrollment_db.support import clock
 
-    output.table((as_row(entry) | {"when": clock.spoken(entry.time)} for entry in entries), COLUMNS)
+    output.table((as_row(entry) | {"when": clock.local_text(entry.time)} for entry in entries), COLUMNS)

@@ -13,7 +13,7 @@ from cli.store import access
 from cli.store.access import Yes
 
 if TYPE_CHECKING:
-    from enrollment_db import Changes
+    from enrollment_db import RestoreChanges
 
 PASSPHRASE = ("backup passphrase", "RETINAID_BACKUP_PASSPHRASE")
 
@@ -91,13 +91,13 @@ def _why_unusable(path: Path) -> str | None:
         return f"There is no store at {path} yet."
     try:
         with access.opened_unsigned() as registry:
-            registry.upkeep.check()
+            registry.maintenance.check()
     except (StoreDamaged, StoreKeyError) as error:
         return str(error)
     return None
 
 
-def _recover(file: Path, passphrase: str, problem: str, yes: bool, dry_run: bool) -> Changes:
+def _recover(file: Path, passphrase: str, problem: str, yes: bool, dry_run: bool) -> RestoreChanges:
     from enrollment_db import Registry, store_path
 
     path = store_path(output.options.store)

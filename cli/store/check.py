@@ -14,7 +14,7 @@ from engine.errors import RetinaIDError
 
 if TYPE_CHECKING:
     from engine import Analysis
-    from enrollment_db import Check, Registry
+    from enrollment_db import CheckResult, Registry
 
 SOURCE_HELP = "An image, a video, a folder to watch, or camera:N."
 Seconds = Annotated[
@@ -107,7 +107,7 @@ def _check(
     still: Analysis | RetinaIDError | None,
     seconds: float | None,
     pin: str,
-) -> Check:
+) -> CheckResult:
     if isinstance(still, RetinaIDError):
         raise still
     if still is None:
@@ -117,7 +117,9 @@ def _check(
     return registry.checks.verify(subject, still, source=source, pin=pin)
 
 
-def _watch(registry: Registry, subject: str | None, name: str, seconds: float | None, pin: str) -> Check:
+def _watch(
+    registry: Registry, subject: str | None, name: str, seconds: float | None, pin: str
+) -> CheckResult:
     from dataclasses import replace
 
     from engine.capture.sources import SourceError, open_source
@@ -134,7 +136,7 @@ def _watch(registry: Registry, subject: str | None, name: str, seconds: float | 
     return replace(check, source=name)
 
 
-def _report(check: Check) -> output.Exit:
+def _report(check: CheckResult) -> output.Exit:
     who = f"{check.subject} ({check.name})" if check.name else check.subject
     verdict = f"{check.decision.replace('_', ' ').upper()}{f' for {who}' if who else ''}"
     replay = " This photograph has been used before." if check.replay and check.reason != "replay" else ""

@@ -76,13 +76,13 @@ def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
     from enrollment_db import Permission, Status
 
     def store() -> str:
-        registry.upkeep.check_writable()
-        registry.upkeep.check()
+        registry.maintenance.check_writable()
+        registry.maintenance.check()
         return f"{registry.path} is intact. Subjects: {registry.subjects.count():,}."
 
-    key = registry.upkeep.key_location
+    key = registry.maintenance.key_location
     yield _exposed("key", Path(key)) or Diagnosis("key", OK, f"It is in {key}.")
-    if site := registry.site.keep_up():
+    if site := registry.site.sync():
         waiting = f" Entries waiting for it: {site.waiting:,}." if site.waiting else ""
         fine = f"This is {site.station}, a {site.kind} of {site.database}."
         yield Diagnosis("site", PROBLEM if site.problem else OK, (site.problem or fine) + waiting)
@@ -93,7 +93,7 @@ def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
         return
     yield _tried("audit", lambda: intact(registry.audit.verify(), registry.audit.damage_notes()))
     yield from filter(None, [_unfit(registry)])
-    if stale := registry.upkeep.stale_captures():
+    if stale := registry.maintenance.stale_captures():
         yield Diagnosis("templates", NOTE, f"{stale:,} are from another version. Run: retinaid rebuild")
     if expired := registry.subjects.count(status=Status.EXPIRED):
         yield Diagnosis("subjects", NOTE, f"{expired:,} have expired. Run: retinaid purge")
@@ -106,7 +106,7 @@ def _store_diagnoses(registry: Registry) -> Iterator[Diagnosis]:
 def _unfit(registry: Registry) -> Diagnosis | None:
     from enrollment_db.support.text import listed
 
-    unfit = [str(capture.id) for capture in registry.upkeep.unfit_captures()]
+    unfit = [str(capture.id) for capture in registry.maintenance.unfit_captures()]
     remedy = "`retinaid audit --action rebuild` says whose it is. Enroll them again, then remove it."
     message = f"No template can be made of capture {listed(unfit)}. {remedy}"
     return Diagnosis("templates", PROBLEM, message) if unfit else None

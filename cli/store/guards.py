@@ -28,9 +28,9 @@ def recover() -> None:
 def rotate() -> None:
     """Encrypt the store again under a new key."""
     with access.opened("SET_UP_STATION") as registry:
-        retired = registry.upkeep.rotate_key()
+        retired = registry.maintenance.rotate_key()
         kept = "" if retired else " The old one stays there too, since a copy of the store may need it."
-        text = f"The store has a new key, in {registry.upkeep.key_location}.{kept}"
+        text = f"The store has a new key, in {registry.maintenance.key_location}.{kept}"
         output.result({"done": "rotated", "old_key_kept": not retired}, text)
 
 
@@ -38,7 +38,7 @@ def rotate() -> None:
 def protect() -> None:
     """Encrypt the key file with a passphrase, from a prompt or RETINAID_NEW_PASSPHRASE."""
     with access.opened("SET_UP_STATION") as registry:
-        registry.upkeep.protect_key(access.new_passphrase())
+        registry.maintenance.protect_key(access.new_passphrase())
     output.result({"done": "protected"}, "The key file now needs its passphrase.")
 
 
@@ -46,7 +46,7 @@ def protect() -> None:
 def unprotect() -> None:
     """Remove the key file's passphrase."""
     with access.opened("SET_UP_STATION") as registry:
-        registry.upkeep.protect_key(None)
+        registry.maintenance.protect_key(None)
     output.result({"done": "unprotected"}, "The key file no longer needs a passphrase.")
 
 

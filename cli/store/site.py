@@ -25,7 +25,7 @@ def create(url: Url) -> None:
     """
     with access.opened("ADMINISTER", create=True) as registry:
         moved = registry.site.create(url)
-        status, subjects = registry.site.keep_up(), registry.subjects.count()
+        status, subjects = registry.site.sync(), registry.subjects.count()
     assert status is not None
     text = (
         f"The site is in {status.database}, and {status.station} is its first desk. Subjects: {subjects:,}."
@@ -83,7 +83,7 @@ def stations() -> None:
             "station": each.name,
             **vars(each),
             "status": "revoked" if each.revoked else "active" if each.last_heard_at else "invited",
-            "last_heard": each.last_heard_at and clock.spoken(each.last_heard_at),
+            "last_heard": each.last_heard_at and clock.local_text(each.last_heard_at),
         }
         for each in found
     )

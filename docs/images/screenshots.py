@@ -68,9 +68,9 @@ def fill(registry: Registry, folder: Path) -> None:
 def show_check(window: Window) -> None:
     screen = window.go("Check")
     assert isinstance(screen, CheckScreen)
-    wait(lambda: screen.stage.view.sheet)
-    screen.asking.subject.setText("synthetic-01")
-    screen.asking.start.click()
+    wait(lambda: screen.photo_area.view.overlay_image)
+    screen.request.subject.setText("synthetic-01")
+    screen.request.start.click()
     wait(lambda: screen.check)
     save(window, "window.png")
     screen.why.click()
@@ -115,7 +115,7 @@ def show_enroll(window: Window, folder: Path) -> None:
     assert isinstance(screen, EnrollScreen)
     screen.subject.setText("synthetic-13")
     screen.consent.given.setChecked(True)
-    screen.stage.offer([photograph(folder, *which) for which in ((13, 0), (2, 1), (13, 1))])
+    screen.photo_area.offer([photograph(folder, *which) for which in ((13, 0), (2, 1), (13, 1))])
     wait(screen.save.isEnabled)
     save(window, "enroll.webp")
 
@@ -132,13 +132,13 @@ def show_inspect(window: Window, folder: Path) -> None:
     screen = window.go("Inspect")
     assert isinstance(screen, InspectScreen)
     screen.switches[Layer.PROBABILITY].setChecked(True)
-    screen.stage.offer([photograph(folder, 4, 0)])
+    screen.photo_area.offer([photograph(folder, 4, 0)])
     save(window, "inspect.webp")
 
 
 def main() -> None:
     application = QApplication(["retinaid", "-platform", "offscreen"])
-    theme.dress(application)
+    theme.set_up(application)
     with (
         tempfile.TemporaryDirectory() as scratch,
         Registry.open(Path(scratch, "store.db"), key_file=Path(scratch, "key")) as registry,

@@ -12,7 +12,7 @@ from engine.crosscheck.readings import Reading
 Pair = tuple[int, int]
 """Two places in the list of readings, the lower first."""
 
-LEANING, SURE = 2.0, 8.0
+LIKELY, SURE = 2.0, 8.0
 """How far the landmarks must point to one side to suggest it, and to overrule the files' names. Fewer than
 one real photograph in 1,000 points that far the wrong way."""
 
@@ -23,14 +23,14 @@ class Eye:
     """Its photographs, the best first."""
     side: Side
     side_is_sure: bool
-    leaning: Side
+    seen_side: Side
     """What the pictures alone suggest."""
 
     def is_opposite(self, other: "Eye") -> bool:
         return {self.side, other.side} == {Side.LEFT, Side.RIGHT}
 
 
-Holding = dict[Eye, list[int]]
+SubjectEyes = dict[Eye, list[int]]
 """The eyes that are filed under one subject, each with its photographs there."""
 
 
@@ -46,46 +46,49 @@ def connected(count: int, pairs: Iterable[Pair]) -> list[list[int]]:
 
 
 def group_eyes(readings: Sequence[Reading], matching: Iterable[Pair]) -> list[Eye]:
-    """Their order depends on the pictures alone, so that no name can sway a verdict."""
+    """Their order depends on the pictures alone, so that no name can sway a finding."""
 
-    def merit(row: int) -> tuple[int, tuple[float, int]]:
+    def quality_rank(row: int) -> tuple[int, tuple[float, int]]:
         return readings[row].quality.score, readings[row].template.richness
 
-    groups = [sorted(rows, key=merit, reverse=True) for rows in connected(len(readings), matching)]
-    groups.sort(key=lambda rows: merit(rows[0]), reverse=True)
+    groups = [sorted(rows, key=quality_rank, reverse=True) for rows in connected(len(readings), matching)]
+    groups.sort(key=lambda rows: quality_rank(rows[0]), reverse=True)
     eyes = [_eye(rows, readings) for rows in groups]
-    holdings = holdings_of(readings, eyes)
-    leanings = {subject: Counter(eye.leaning for eye in holding) for subject, holding in holdings.items()}
-    return [_by_elimination(eye, leanings[readings[eye.rows[0]].subject]) for eye in eyes]
+    by_subject = eyes_by_subject(readings, eyes)
+    seen_sides = {
+        subject: Counter(eye.seen_side for eye in subject_eyes)
+        for subject, subject_eyes in by_subject.items()
+    }
+    return [_by_elimination(eye, seen_sides[readings[eye.rows[0]].subject]) for eye in eyes]
 
 
-def holdings_of(readings: Sequence[Reading], eyes: Iterable[Eye]) -> dict[str, Holding]:
-    holdings: dict[str, Holding] = defaultdict(dict)
+def eyes_by_subject(readings: Sequence[Reading], eyes: Iterable[Eye]) -> dict[str, SubjectEyes]:
+    by_subject: dict[str, SubjectEyes] = defaultdict(dict)
     for eye in eyes:
         for row in eye.rows:
-            holdings[readings[row].subject].setdefault(eye, []).append(row)
-    return dict(holdings)
+            by_subject[readings[row].subject].setdefault(eye, []).append(row)
+    return dict(by_subject)
 
 
 def _eye(rows: list[int], readings: Sequence[Reading]) -> Eye:
     """What the pictures show counts first. If some are mirrored or upside down, it cannot, and names vote."""
     ways = [readings[row].template.landmarks.nasal for row in rows]
     looks = [way.real for way in ways if abs(way.real) > abs(way.imag)] or [0.0]
-    seen, agree = sum(looks), not min(looks) < -LEANING < LEANING < max(looks)
-    claims = [side for row in rows for side in readings[row].entry.sides]
+    seen, agree = sum(looks), not min(looks) < -LIKELY < LIKELY < max(looks)
+    claims = [side for row in rows for side in readings[row].photo.sides]
     named = claims.count(Side.RIGHT) - claims.count(Side.LEFT)
-    leaning = _side(seen) if agree and abs(seen) >= LEANING else Side.UNKNOWN
+    seen_side = _side(seen) if agree and abs(seen) >= LIKELY else Side.UNKNOWN
     if agree and max(map(abs, looks)) >= SURE:
-        return Eye(rows, leaning, True, leaning)
+        return Eye(rows, seen_side, True, seen_side)
     if named:
-        return Eye(rows, _side(named), True, leaning)
-    return Eye(rows, _side(seen) if claims or abs(seen) >= LEANING else Side.UNKNOWN, False, leaning)
+        return Eye(rows, _side(named), True, seen_side)
+    return Eye(rows, _side(seen) if claims or abs(seen) >= LIKELY else Side.UNKNOWN, False, seen_side)
 
 
-def _by_elimination(eye: Eye, leanings: Counter[Side]) -> Eye:
+def _by_elimination(eye: Eye, seen_sides: Counter[Side]) -> Eye:
     """A mere leaning overrules the names if the named side is another eye's, and its own is free."""
-    is_free = eye.leaning is not Side.UNKNOWN and leanings[eye.leaning] == 1
-    return replace(eye, side=eye.leaning) if is_free and leanings[eye.side] else eye
+    is_free = eye.seen_side is not Side.UNKNOWN and seen_sides[eye.seen_side] == 1
+    return replace(eye, side=eye.seen_side) if is_free and seen_sides[eye.side] else eye
 
 
 def _side(rightward: float) -> Side:

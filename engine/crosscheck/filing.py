@@ -25,7 +25,7 @@ class ArchiveError(RetinaIDError):
     reason = "bad_archive"
 
 
-class Subjects(StrEnum):
+class SubjectSource(StrEnum):
     """Where the subjects' ids are."""
 
     FOLDERS = "folders"
@@ -33,7 +33,7 @@ class Subjects(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class FiledPhoto:
     path: Path
     name: str
     """The path within the archive, or as the CSV has it."""
@@ -46,67 +46,67 @@ class Entry:
 @dataclass(frozen=True)
 class Filing:
     archive: Path
-    entries: list[Entry]
+    photos: list[FiledPhoto]
     basis: str
     """Where the subjects came from, in words."""
 
     def summary(self, findings: int) -> str:
-        subjects = {entry.subject for entry in self.entries} - {""}
-        counts = {"Photographs": len(self.entries), f"Subjects, from {self.basis}": len(subjects)}
+        subjects = {photo.subject for photo in self.photos} - {""}
+        counts = {"Photographs": len(self.photos), f"Subjects, from {self.basis}": len(subjects)}
         return " ".join(f"{name}: {count:,}." for name, count in (counts | {"Findings": findings}).items())
 
 
-def read_filing(archive: Path, subjects: Subjects | None = None) -> Filing:
+def read_filing(archive: Path, subjects: SubjectSource | None = None) -> Filing:
     """`archive` is a folder or a CSV file. By default, tags replace only folders that are not by patient."""
     if not archive.exists():
         raise ArchiveError(f"{archive} does not exist. Choose a folder of photographs, or a CSV file.")
     listed = _in_folders(archive) if archive.is_dir() else _in_table(archive)
     if not listed:
         raise ArchiveError(f"{archive} holds no photographs.")
-    tags = list(in_order(_tags_of, (entry.path for entry in listed)))
-    pairs = [(entry.subject, patient) for entry, (patient, _) in zip(listed, tags, strict=True) if patient]
-    by_tags = subjects is Subjects.TAGS or (subjects is None and archive.is_dir() and _disagree(pairs))
-    entries = [
+    tags = list(in_order(_tags_of, (photo.path for photo in listed)))
+    pairs = [(photo.subject, patient) for photo, (patient, _) in zip(listed, tags, strict=True) if patient]
+    by_tags = subjects is SubjectSource.TAGS or (subjects is None and archive.is_dir() and _disagree(pairs))
+    photos = [
         replace(
-            entry,
-            subject=(patient or entry.subject) if by_tags else (entry.subject or patient),
-            sides=(entry.sides | {side}) - {Side.UNKNOWN},
+            photo,
+            subject=(patient or photo.subject) if by_tags else (photo.subject or patient),
+            sides=(photo.sides | {side}) - {Side.UNKNOWN},
         )
-        for entry, (patient, side) in zip(listed, tags, strict=True)
+        for photo, (patient, side) in zip(listed, tags, strict=True)
     ]
-    if not any(entry.subject for entry in entries):
+    if not any(photo.subject for photo in photos):
         raise ArchiveError(
             f"Nothing in {archive} says whose the photographs are. Give each subject a subfolder, or list "
             "them in a CSV file with the columns file and subject."
         )
     given = "subfolders" if archive.is_dir() else "the CSV file"
     return Filing(
-        archive, entries, "DICOM tags" if by_tags or not any(each.subject for each in listed) else given
+        archive, photos, "DICOM tags" if by_tags or not any(each.subject for each in listed) else given
     )
 
 
-def _in_folders(folder: Path) -> list[Entry]:
-    entries = []
+def _in_folders(folder: Path) -> list[FiledPhoto]:
+    photos = []
     for top in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
         subject = top.name if top.is_dir() else ""
         for path in find_photographs(top, recursive=True) if subject else filter(is_photograph, [top]):
             within = path.relative_to(folder)
             side = _side_in_path(path.relative_to(top) if subject else within, subject)
-            entries.append(Entry(path, str(within), subject, frozenset([side])))
-    return entries
+            photos.append(FiledPhoto(path, str(within), subject, frozenset([side])))
+    return photos
 
 
-def _in_table(table: Path) -> list[Entry]:
-    entries = {}
+def _in_table(table: Path) -> list[FiledPhoto]:
+    photos = {}
     for row in read_table(table, ("file", "subject"), SIDE_COLUMNS):
         if not row["file"]:
             raise TableError(f"{table} line {row.line} has no file.")
         path, side = row.path("file"), _side_in_row(table, row)
         subject = " ".join(unicodedata.normalize("NFC", row["subject"]).split())
         named = _side_in_path(PurePath(*PurePath(row["file"].replace("\\", "/")).parts[-2:]), subject)
-        entry = Entry(path, row["file"], subject, frozenset([side, named]))
-        entries[path, subject, side] = entry  # A row that is merely repeated says nothing new.
-    return list(entries.values())
+        photo = FiledPhoto(path, row["file"], subject, frozenset([side, named]))
+        photos[path, subject, side] = photo  # A row that is merely repeated says nothing new.
+    return list(photos.values())
 
 
 def _side_in_row(table: Path, row: Row) -> Side:

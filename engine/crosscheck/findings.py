@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from engine.crosscheck.filing import Entry
+from engine.crosscheck.filing import FiledPhoto
 
 COLUMNS = ("kind", "file", "subject", "other_file", "other_subject", "score", "certain", "message", "action")
 
@@ -33,23 +33,23 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Finding:
     kind: Kind
-    entry: Entry
+    photo: FiledPhoto
     message: str
     action: str
-    other: Entry | None = None
+    other: FiledPhoto | None = None
     """The photograph that shows it."""
     score: float | None = None
     """Of the two."""
     certain: bool = True
-    """False if the evidence cannot say which file is wrong. `entry` is then only the likelier."""
+    """False if the evidence cannot say which file is wrong. `photo` is then only the likelier."""
 
     def record(self) -> dict[str, object]:
         """By COLUMNS."""
         other = self.other
         return {
             "kind": self.kind.value,
-            "file": str(self.entry.path),
-            "subject": self.entry.subject,
+            "file": str(self.photo.path),
+            "subject": self.photo.subject,
             "other_file": other and str(other.path),
             "other_subject": other and other.subject,
             "score": None if self.score is None else round(self.score, 2),

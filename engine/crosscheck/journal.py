@@ -21,7 +21,7 @@ CHECKSUM, KEY = slice(8), slice(8, 40)
 """Of a line, whose rest is a result as JSON."""
 
 
-class Track(Protocol):
+class Progress(Protocol):
     """Passes items on, and shows the progress. It may raise, to stop the run."""
 
     def __call__(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]: ...
@@ -32,8 +32,8 @@ def key_of(*parts: object) -> str:
 
 
 class Journal:
-    def __init__(self, file: Path, stream: BinaryIO, track: Track) -> None:
-        self._file, self._stream, self._track = file, stream, track
+    def __init__(self, file: Path, stream: BinaryIO, progress: Progress) -> None:
+        self._file, self._stream, self._progress = file, stream, progress
         self._offsets: dict[str, int] = {}
         offset = stream.seek(0)
         for line in stream:
@@ -56,7 +56,7 @@ class Journal:
         """On all cores, do the work for each key that has no result yet. A result of None is not kept."""
         keys = [key for key in items if key not in self]
         with closing(in_order(work, (items[key] for key in keys))) as results:
-            for key, result in self._track(zip(keys, results, strict=True), description, len(keys)):
+            for key, result in self._progress(zip(keys, results, strict=True), description, len(keys)):
                 if result is not None:
                     line = f"{key}{json.dumps(result)}\n".encode()
                     self._offsets[key] = self._stream.tell()
@@ -65,14 +65,14 @@ class Journal:
 
 
 @contextmanager
-def open_journal(out: Path, track: Track) -> Iterator[Journal]:
+def open_journal(out: Path, progress: Progress) -> Iterator[Journal]:
     """It holds everyone's templates, so only its owner may read it, and it is deleted when the run ends."""
     folder = out / FOLDER
     out.mkdir(parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     try:
         with FileLock(folder / "lock", timeout=0), (folder / "journal").open("a+b") as stream:
-            yield Journal(folder / "journal", stream, track)
+            yield Journal(folder / "journal", stream, progress)
     except Timeout as error:
         raise ArchiveError(
             f"Another cross-check is writing to {out}. Wait, or choose another folder."

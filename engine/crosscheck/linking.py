@@ -14,7 +14,7 @@ import numpy as np
 import engine
 from engine import Probe, passing_score
 from engine.crosscheck import shading
-from engine.crosscheck.eyes import Eye, Pair, group_eyes, holdings_of, pair_of
+from engine.crosscheck.eyes import Eye, Pair, eyes_by_subject, group_eyes, pair_of
 from engine.crosscheck.filing import ArchiveError
 from engine.crosscheck.journal import Journal, key_of
 from engine.crosscheck.readings import Reading
@@ -58,7 +58,7 @@ def link(readings: Sequence[Reading], journal: Journal) -> Links:
 class _Linker:
     def __init__(self, readings: Sequence[Reading], journal: Journal) -> None:
         self._readings, self._journal = readings, journal
-        self._archive = key_of([(each.key, each.subject, sorted(each.entry.sides)) for each in readings])
+        self._archive = key_of([(each.key, each.subject, sorted(each.photo.sides)) for each in readings])
         self._projections = np.array([each.projection for each in readings], np.int8).reshape(
             -1, PROJECTION_SIZE
         )
@@ -179,23 +179,23 @@ class _Linker:
         odd: dict[Eye, None] = {}
         eyes = group_eyes(self._readings, self._scores)
         fit = (eye for eye in eyes if len(eye.rows) > 1 or self._readings[eye.rows[0]].quality.fit_to_check)
-        for holding in holdings_of(self._readings, fit).values():
-            largest = sorted(holding, key=lambda eye: -len(holding[eye]))[:3]
-            for eye, rows in holding.items():
+        for subject_eyes in eyes_by_subject(self._readings, fit).values():
+            largest = sorted(subject_eyes, key=lambda eye: -len(subject_eyes[eye]))[:3]
+            for eye, rows in subject_eyes.items():
                 rivals = [each for each in largest if each is not eye and not eye.is_opposite(each)]
-                if any(len(holding[each]) >= len(rows) for each in rivals):
+                if any(len(subject_eyes[each]) >= len(rows) for each in rivals):
                     odd[eye] = None
         return list(odd)
 
     def _fellows(self) -> dict[int, list[int]]:
         """Two subjects that share an eye may be one person. Then their other eyes match too."""
         eyes = group_eyes(self._readings, self._scores)
-        holdings = holdings_of(self._readings, eyes)
+        by_subject = eyes_by_subject(self._readings, eyes)
         fellows: dict[int, list[int]] = defaultdict(list)
 
         def own_rows(subject: str, other: str) -> list[int]:
             unshared = (
-                rows[:FELLOWS] for eye, rows in holdings[subject].items() if eye not in holdings[other]
+                rows[:FELLOWS] for eye, rows in by_subject[subject].items() if eye not in by_subject[other]
             )
             return [row for rows in islice(unshared, FELLOWS) for row in rows]
 
@@ -211,7 +211,7 @@ class _Linker:
         suspects = defaultdict(list)
         for pair in sorted(pairs):
             probe, reference = sorted(
-                pair, key=lambda row: (self._readings[row].scale, self._readings[row].imprint)
+                pair, key=lambda row: (self._readings[row].scale, self._readings[row].aligned_hash)
             )
             suspects[probe].append(reference)
         results = self._results(
@@ -221,7 +221,7 @@ class _Linker:
 
     def _originals(self, row: int, others: list[int]) -> list[int]:
         try:
-            analysis = engine.extract_file(self._readings[row].entry.path)
+            analysis = engine.extract_file(self._readings[row].photo.path)
         except ImageError as error:
             raise ArchiveError(
                 f"The archive changed during the cross-check: {error} Then run it again."
@@ -230,8 +230,8 @@ class _Linker:
         for other in others:
             reference = self._readings[other]
             alignment = probe.compare(reference.template).alignment
-            if alignment and engine.read_imprint(analysis, alignment).is_among(
-                [reference.imprint], frame=False
+            if alignment and engine.read_aligned_hash(analysis, alignment).is_among(
+                [reference.aligned_hash], frame=False
             ):
                 originals.append(other)
         return originals

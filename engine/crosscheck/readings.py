@@ -12,7 +12,7 @@ import numpy as np
 import engine
 from engine import Cause, Quality, Template
 from engine.arrays import Bytes
-from engine.crosscheck.filing import Entry
+from engine.crosscheck.filing import FiledPhoto
 from engine.crosscheck.journal import Journal, key_of
 from engine.crosscheck.shading import CELLS, shading_of
 from engine.errors import ImageError
@@ -26,14 +26,14 @@ SIZE_WEIGHT = 200
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    entry: Entry
+    photo: FiledPhoto
     key: str
     """In the journal."""
     template: Template
     projection: Projections
     quality: Quality
     shading: Bytes
-    imprint: bytes
+    aligned_hash: bytes
     scale: float
     """The photograph's pixels for each working pixel."""
     appearance: tuple[float, ...]
@@ -42,35 +42,35 @@ class Reading:
 
     @property
     def subject(self) -> str:
-        return self.entry.subject
+        return self.photo.subject
 
 
-def read_all(entries: list[Entry], journal: Journal) -> tuple[list[Reading], dict[Entry, str]]:
+def read_all(photos: list[FiledPhoto], journal: Journal) -> tuple[list[Reading], dict[FiledPhoto, str]]:
     """The readings, and why each of the other entries has none. Those are tried again by a later run."""
     problems: dict[str, str] = {}
-    stamps = [_stamp(entry) for entry in entries]
+    stamps = [_stamp(photo) for photo in photos]
     version = engine.engine_version()
     keys = [
-        key_of(version, os.path.realpath(entry.path), stamp)
-        for entry, stamp in zip(entries, stamps, strict=True)
+        key_of(version, os.path.realpath(photo.path), stamp)
+        for photo, stamp in zip(photos, stamps, strict=True)
     ]
 
-    def read(job: tuple[str, Entry]) -> dict[str, Any] | None:
-        key, entry = job
+    def read(job: tuple[str, FiledPhoto]) -> dict[str, Any] | None:
+        key, photo = job
         try:
-            return _record(engine.extract_file(entry.path))
+            return _record(engine.extract_file(photo.path))
         except ImageError as error:
-            problems[key] = str(error).replace(str(entry.path), "It", 1)
+            problems[key] = str(error).replace(str(photo.path), "It", 1)
             return None
 
-    journal.complete("Reading", read, {job[0]: job for job in zip(keys, entries, strict=True)})
+    journal.complete("Reading", read, {job[0]: job for job in zip(keys, photos, strict=True)})
     return (
         [
-            _reading(entry, key, modified, journal[key])
-            for entry, key, (_, modified) in zip(entries, keys, stamps, strict=True)
+            _reading(photo, key, modified, journal[key])
+            for photo, key, (_, modified) in zip(photos, keys, stamps, strict=True)
             if key in journal
         ],
-        {entry: problems[key] for entry, key in zip(entries, keys, strict=True) if key in problems},
+        {photo: problems[key] for photo, key in zip(photos, keys, strict=True) if key in problems},
     )
 
 
@@ -80,10 +80,10 @@ def picture_of(reading: Reading, journal: Journal) -> Bytes:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
 
 
-def _stamp(entry: Entry) -> tuple[int, int]:
+def _stamp(photo: FiledPhoto) -> tuple[int, int]:
     """Changes when the file does."""
     with contextlib.suppress(OSError, ValueError):
-        status = entry.path.stat()
+        status = photo.path.stat()
         return status.st_size, status.st_mtime_ns
     return 0, 0
 
@@ -96,7 +96,7 @@ def _record(analysis: engine.Analysis) -> dict[str, Any]:
         "template": analysis.template.to_bytes(),
         "projection": project(analysis.template).tobytes(),
         "shading": shading_of(field).tobytes(),
-        "imprint": engine.read_imprint(analysis).to_bytes(),
+        "aligned hash": engine.read_aligned_hash(analysis).to_bytes(),
         "picture": cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes(),
     }
     return {
@@ -108,16 +108,16 @@ def _record(analysis: engine.Analysis) -> dict[str, Any]:
     }
 
 
-def _reading(entry: Entry, key: str, modified: int, record: dict[str, Any]) -> Reading:
+def _reading(photo: FiledPhoto, key: str, modified: int, record: dict[str, Any]) -> Reading:
     parts = {name: base64.b64decode(text) for name, text in record["bytes"].items() if name != "picture"}
     return Reading(
-        entry,
+        photo,
         key,
         Template.from_bytes(parts["template"]),
         np.frombuffer(parts["projection"], np.int8),
         Quality(record["quality"], tuple(map(Cause, record["causes"]))),
         np.frombuffer(parts["shading"], np.uint8).reshape(CELLS, CELLS),
-        parts["imprint"],
+        parts["aligned hash"],
         record["scale"],
         tuple(record["appearance"]),
         modified,

@@ -11,9 +11,9 @@ import numpy as np
 from engine import Probe, passing_score
 from engine.arrays import Bytes
 from engine.batch import in_order
-from engine.crosscheck.filing import Entry, Filing
+from engine.crosscheck.filing import FiledPhoto, Filing
 from engine.crosscheck.findings import Finding
-from engine.crosscheck.journal import Journal, Track
+from engine.crosscheck.journal import Journal, Progress
 from engine.crosscheck.readings import PICTURE_SIDE, Reading, picture_of
 from engine.documents.pages import picture_address, write_page
 from engine.evidence import aligned
@@ -28,21 +28,21 @@ def write_report(
     findings: Sequence[Finding],
     readings: Sequence[Reading],
     journal: Journal,
-    track: Track,
+    progress: Progress,
 ) -> None:
-    read = {reading.entry: reading for reading in readings}
+    read = {reading.photo: reading for reading in readings}
     side = PICTURE_SIDE // (2 if len(findings) > MANY_FINDINGS else 1)
 
-    def picture(entry: Entry) -> Bytes:
-        whole = picture_of(read[entry], journal)
+    def picture(photo: FiledPhoto) -> Bytes:
+        whole = picture_of(read[photo], journal)
         return np.asarray(cv2.resize(whole, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
 
-    def illustrate(finding: Finding) -> tuple[Finding, list[tuple[Entry, str, bool]]]:
+    def illustrate(finding: Finding) -> tuple[Finding, list[tuple[FiledPhoto, str, bool]]]:
         """The file as it is, and the other laid on it. Two different eyes have no alignment to show."""
-        entry, other = finding.entry, finding.other
-        pictures = [(entry, picture(entry), False)] if entry in read else []
+        photo, other = finding.photo, finding.other
+        pictures = [(photo, picture(photo), False)] if photo in read else []
         if other:
-            comparison = Probe(read[other].template).compare(read[entry].template)
+            comparison = Probe(read[other].template).compare(read[photo].template)
             alignment = comparison.alignment if comparison.score >= passing_score() else None
             pictures.append(
                 (other, aligned(picture(other), alignment) if alignment else picture(other), bool(alignment))
@@ -57,5 +57,5 @@ def write_report(
             filing=filing,
             counts=Counter(finding.kind for finding in findings),
             uncertain=sum(not finding.certain for finding in findings),
-            findings=track(illustrated, "Writing the report", len(findings)),
+            findings=progress(illustrated, "Writing the report", len(findings)),
         )

@@ -13,7 +13,7 @@ from engine.capture.photograph import Photograph
 from engine.capture.pixels import to_bgr
 from engine.errors import ImageError
 from engine.library.analysis import Analysis, in_photograph
-from engine.matching.decision import DEFAULT_FMR, Outcome
+from engine.matching.decision import DEFAULT_FMR, Decision
 from engine.matching.poses import Pose
 
 __all__ = ["ImageError", "Result", "compare", "extract"]
@@ -27,7 +27,7 @@ LOOSEST, STRICTEST = 1e-4, 1e-9
 class Result:
     """Whether two photographs show one eye. It is true only for a match."""
 
-    decision: Outcome
+    decision: Decision
     """Equal to "match", "no_match" or "retake"."""
     score: float
     """Zero or more. Higher is more alike."""
@@ -42,7 +42,7 @@ class Result:
     """Whether the two are copies of one photograph."""
 
     def __bool__(self) -> bool:
-        return self.decision is Outcome.MATCH
+        return self.decision is Decision.MATCH
 
 
 def extract(image: Image) -> Analysis:
@@ -65,11 +65,11 @@ def compare(a: Image | Analysis, b: Image | Analysis, *, threshold: float = DEFA
         )
     probe, reference = ((each if isinstance(each, Analysis) else extract(each))._working for each in (a, b))
     comparison = engine.Probe(probe.template).compare(reference.template)
-    verdict = engine.decide([comparison], probe.quality, reference.quality, threshold=threshold)
-    alignment = comparison.alignment if verdict.outcome is Outcome.MATCH else None
+    result = engine.decide([comparison], probe.quality, reference.quality, threshold=threshold)
+    alignment = comparison.alignment if result.decision is Decision.MATCH else None
     replay = engine.is_copy(probe, reference, alignment)
-    score = float(verdict.score)
-    return Result(verdict.outcome, score, verdict.fmr, verdict.reason, verdict.message, verdict.pose, replay)
+    score = float(result.score)
+    return Result(result.decision, score, result.fmr, result.reason, result.message, result.pose, replay)
 
 
 def _photograph(pixels: NDArray[Any]) -> Photograph:

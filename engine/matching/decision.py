@@ -1,4 +1,4 @@
-"""Turns a score into an estimated false match rate (FMR), and that into a verdict."""
+"""Turns a score into an estimated false match rate (FMR), and that into a decision."""
 
 from __future__ import annotations
 
@@ -26,15 +26,19 @@ names stops growing."""
 LITTLE_SHARED = "The two views share too little to judge. Take it again with the optic disc near the middle."
 
 
-class Outcome(StrEnum):
+class Decision(StrEnum):
+    """The engine gives the first three. The others need a store, and only the Registry gives them."""
+
     MATCH = "match"
     NO_MATCH = "no_match"
     RETAKE = "retake"
+    DENIED = "denied"
+    ERROR = "error"
 
 
 @dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
+class MatchResult:
+    decision: Decision
     score: float
     fmr: float
     """The chance that another eye scores as high against one enrolled eye, over the whole attempt."""
@@ -76,8 +80,8 @@ def decide(
     threshold: float = DEFAULT_FMR,
     chances: int = 1,
     gallery: int = 0,
-) -> Verdict:
-    """The verdict on a probe, from its comparisons with each of the captures that it may be.
+) -> MatchResult:
+    """The result for a probe, from its comparisons with each of the captures that it may be.
 
     A convincing score matches however poor the captures are. "No match" needs fit captures, and every
     comparison to be conclusive.
@@ -92,16 +96,16 @@ def decide(
         and all(each.usable for each in qualities)
     ):
         message = _sentences("The vessels match.", best.pose.message, *views, describe_fmr(fmr))
-        return Verdict(Outcome.MATCH, score, fmr, None, message, best.pose)
+        return MatchResult(Decision.MATCH, score, fmr, None, message, best.pose)
     if poor := [i for i, each in enumerate(qualities) if not each.fit_to_check]:
         worst = min(poor, key=lambda i: (qualities[i].usable, qualities[i].score))
-        return Verdict(
-            Outcome.RETAKE, score, fmr, qualities[worst].reason, qualities[worst].message, poor=tuple(poor)
+        return MatchResult(
+            Decision.RETAKE, score, fmr, qualities[worst].reason, qualities[worst].message, poor=tuple(poor)
         )
     if not all(each.conclusive for each in comparisons):
-        return Verdict(Outcome.RETAKE, score, fmr, "little_shared", LITTLE_SHARED)
-    return Verdict(
-        Outcome.NO_MATCH, score, fmr, "different_eye", _sentences("The vessels do not match.", *views)
+        return MatchResult(Decision.RETAKE, score, fmr, "little_shared", LITTLE_SHARED)
+    return MatchResult(
+        Decision.NO_MATCH, score, fmr, "different_eye", _sentences("The vessels do not match.", *views)
     )
 
 

@@ -27,7 +27,7 @@ from engine.matching.samples import (
 from engine.tracing.graph import Trace
 
 MOST_SAMPLES, MOST_BRANCHES = 1620, 140
-"""These keep a template, with its projection and fingerprint, within 8 KB."""
+"""These keep a template, with its projection and photo hash, within 8 KB."""
 CELLS = SIZE // VISIBLE_CELL
 NEARBY, LEAST_VESSEL = 1.5, 0.6
 """A cell is visible if the cells within about NEARBY of it average this many clear traced points."""

@@ -41,7 +41,7 @@ def account_named(tx: Transaction, name: str) -> Account | None:
     return next((each for each in accounts if text.folded(each.operator.name) == text.folded(name)), None)
 
 
-def prove(session: Session, name: str, secret: str, kind: str = PASSPHRASE) -> tuple[Operator, bytes]:
+def authenticate(session: Session, name: str, secret: str, kind: str = PASSPHRASE) -> tuple[Operator, bytes]:
     """The account, and its credential's salt. Raises WrongPassphrase."""
 
     def credential_in(tx: Transaction) -> Credential:
@@ -51,7 +51,7 @@ def prove(session: Session, name: str, secret: str, kind: str = PASSPHRASE) -> t
             raise _not_known_here(name)
         return credential or UNKNOWN
 
-    credential = session.even_offline(Permission.LOOK, credential_in)
+    credential = session.even_offline(Permission.PUBLIC, credential_in)
     guess = Hashed.of(secret, credential.salt, credential.scheme)
     renewed = guess if guess.scheme == ARGON2 else Hashed.of(secret, guess.salt)
 
@@ -67,7 +67,7 @@ def prove(session: Session, name: str, secret: str, kind: str = PASSPHRASE) -> t
         record(tx, SUPERVISOR if built_in else "sign_in", outcome="refused", detail=f"wrong {detail}")
         return None, None
 
-    operator, kept = session.even_offline(Permission.LOOK, judge, write=True, any_engine=True)
+    operator, kept = session.even_offline(Permission.PUBLIC, judge, write=True, any_engine=True)
     if operator is None:
         is_built_in = text.folded(name) == SUPERVISOR
         raise WrongPassphrase(
@@ -91,7 +91,7 @@ def _is_right(tx: Transaction, account: Account, kind: str, guess: Hashed) -> bo
         remedy = "Use the recovery code." if name == SUPERVISOR else "Ask a supervisor to enable it."
         raise WrongPassphrase(f"The account is locked after too many wrong tries. {remedy}")
     if until := Failures(locked_until=failed.locked_until).lock_end(tx.now):
-        raise WrongPassphrase(f"Too many wrong tries. Wait until {clock.spoken(until)}.")
+        raise WrongPassphrase(f"Too many wrong tries. Wait until {clock.local_text(until)}.")
     if tx.offline and tx.operators.is_hash(name, kind, b""):
         raise _not_known_here(name)
     right = tx.operators.is_hash(name, kind, guess.hash)

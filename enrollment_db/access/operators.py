@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from enrollment_db.access.credentials import Hashed, account_named, prove
+from enrollment_db.access.credentials import Hashed, account_named, authenticate
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import NOBODY, SUPERVISOR, Session, has_named_accounts
 from enrollment_db.audit import chain
@@ -26,44 +26,44 @@ class Operators:
     @property
     def in_use(self) -> bool:
         """Whether the store has named accounts, so that operators must sign in."""
-        return self._session.even_offline(Permission.LOOK, has_named_accounts)
+        return self._session.even_offline(Permission.PUBLIC, has_named_accounts)
 
     @property
     def current(self) -> Operator | None:
-        return self._session.even_offline(Permission.LOOK, self._session.operator)
+        return self._session.even_offline(Permission.PUBLIC, self._session.operator)
 
     def permissions(self) -> frozenset[Permission]:
         """What may be done at this station now, without any further sign-in."""
         session = self._session
         return session.even_offline(
-            Permission.LOOK,
+            Permission.PUBLIC,
             lambda tx: frozenset(each for each in Permission if not session.refusal(tx, each)),
         )
 
     def require(self, permission: Permission) -> None:
         """Raise now what an operation that needs it would."""
-        self._session.even_offline(Permission.LOOK, lambda tx: self._session.require(permission, tx))
+        self._session.even_offline(Permission.PUBLIC, lambda tx: self._session.require(permission, tx))
 
     def sign_in(self, name: str, passphrase: str, *, record: bool = False) -> Operator:
         """A wrong passphrase leaves the operator before signed in. `record` is for the start of a shift."""
-        operator, salt = prove(self._session, name, passphrase)
-        self._session.proven = operator.name, salt
+        operator, salt = authenticate(self._session, name, passphrase)
+        self._session.signed_in_as = operator.name, salt
         if record:
-            self._session.even_offline(Permission.LOOK, lambda tx: chain.record(tx, "sign_in"), write=True)
+            self._session.even_offline(Permission.PUBLIC, lambda tx: chain.record(tx, "sign_in"), write=True)
         return operator
 
     @contextmanager
     def approved_by(self, name: str, passphrase: str) -> Iterator[Operator]:
         """In the block, this thread acts as another account, and the trail names that one."""
-        operator, salt = prove(self._session, name, passphrase)
-        self._session.approving.proven = operator.name, salt
+        operator, salt = authenticate(self._session, name, passphrase)
+        self._session.approving.signed_in_as = operator.name, salt
         try:
             yield operator
         finally:
-            self._session.approving.proven = None
+            self._session.approving.signed_in_as = None
 
     def sign_out(self) -> None:
-        self._session.proven = None
+        self._session.signed_in_as = None
 
     def all(self) -> list[Operator]:
         with self._session.read(Permission.LIST_OPERATORS) as tx:
@@ -116,7 +116,7 @@ class Operators:
             _put(tx, operator, "new passphrase")
             hashed.put(tx, operator.name)
         if own:
-            self._session.proven = operator.name, hashed.salt
+            self._session.signed_in_as = operator.name, hashed.salt
 
 
 def _find(tx: Transaction, name: str) -> Operator:

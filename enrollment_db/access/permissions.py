@@ -24,7 +24,7 @@ class Rule:
 
 
 class Permission(Enum):
-    LOOK = Rule("see the settings", None, at_doors=True)
+    PUBLIC = Rule("see the settings", None, at_doors=True)
     CHECK = Rule("check an eye", None, at_doors=True)
     MAINTAIN = Rule("rebuild templates, make daily backups or verify the trail", None)
 
@@ -49,7 +49,7 @@ class Permission(Enum):
     CHANGE_OWN_PASSPHRASE = Rule("change a passphrase", frozenset(Role), supervised=True)
     LIST_OPERATORS = Rule("list the accounts", SUPERVISORS, at_doors=True)
     LIST_STATIONS = Rule("list the stations", SUPERVISORS, at_doors=True)
-    ADMIT_BARRED = Rule(
+    ADMIT_DENIED = Rule(
         "admit a subject whom a check would deny", SUPERVISORS, supervised=True, at_doors=True
     )
     SET_UP_STATION = Rule(

@@ -27,10 +27,10 @@ class Session:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.proven: tuple[str, bytes] | None = None
+        self.signed_in_as: tuple[str, bytes] | None = None
         """The account that has signed in, and the salt of the passphrase that it had then."""
         self.approving = threading.local()
-        """Its `proven` stands in for the operator's, on one thread."""
+        """Its `signed_in_as` stands in for the operator's, on one thread."""
         with store.local() as tx:
             self.typed_name = typed_operator(tx)
             """Whom the trail names while there are no named accounts."""
@@ -38,12 +38,12 @@ class Session:
     @contextmanager
     def read(self, permission: Permission) -> Iterator[Transaction]:
         with self.store.read() as tx:
-            yield self._admitted(tx, permission)
+            yield self._permitted(tx, permission)
 
     @contextmanager
     def write(self, permission: Permission, *, any_engine: bool = False) -> Iterator[Transaction]:
         with self.store.write(any_engine=any_engine) as tx:
-            yield self._named(self._admitted(tx, permission))
+            yield self._with_operator(self._permitted(tx, permission))
 
     def even_offline(
         self,
@@ -67,7 +67,7 @@ class Session:
                 raise
             with self.store.local(write=write) as tx:
                 tx.offline, tx.receipts = True, same_receipts
-                return work(self._named(self._admitted(tx, permission)))
+                return work(self._with_operator(self._permitted(tx, permission)))
 
     def require(self, permission: Permission, tx: Transaction | None = None) -> None:
         if tx is None:
@@ -94,23 +94,27 @@ class Session:
 
     def operator(self, tx: Transaction) -> Operator | None:
         """A sign-in ends as soon as the account is disabled or gets another passphrase."""
-        proven = getattr(self.approving, "proven", None) or self.proven
-        account = proven and tx.operators.accounts.get(proven[0])
-        if not (proven and account) or account.operator.disabled or PASSPHRASE not in account.credentials:
+        signed_in_as = getattr(self.approving, "proven", None) or self.signed_in_as
+        account = signed_in_as and tx.operators.accounts.get(signed_in_as[0])
+        if (
+            not (signed_in_as and account)
+            or account.operator.disabled
+            or PASSPHRASE not in account.credentials
+        ):
             return None
-        return account.operator if account.credentials[PASSPHRASE].salt == proven[1] else None
+        return account.operator if account.credentials[PASSPHRASE].salt == signed_in_as[1] else None
 
     def approval(self, tx: Transaction) -> str:
         """Words for the trail, where its operator alone does not show that a supervisor allowed something."""
         operator = self.operator(tx)
         return "allowed by the supervisor" if operator and operator.role == SUPERVISOR else ""
 
-    def _admitted(self, tx: Transaction, permission: Permission) -> Transaction:
+    def _permitted(self, tx: Transaction, permission: Permission) -> Transaction:
         tx.station = station_name(tx)
         self.require(permission, tx)
         return tx
 
-    def _named(self, tx: Transaction) -> Transaction:
+    def _with_operator(self, tx: Transaction) -> Transaction:
         if has_named_accounts(tx):
             operator = self.operator(tx)
             tx.operator = operator.name if operator else NOBODY

@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from enrollment_db.access.credentials import Hashed, prove
+from enrollment_db.access.credentials import Hashed, authenticate
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import SUPERVISOR, Session, has_named_accounts, is_door
 from enrollment_db.audit.chain import record
@@ -26,22 +26,22 @@ class Supervisor:
 
     @property
     def is_set(self) -> bool:
-        return self._session.even_offline(Permission.LOOK, lambda tx: SUPERVISOR in tx.operators.accounts)
+        return self._session.even_offline(Permission.PUBLIC, lambda tx: SUPERVISOR in tx.operators.accounts)
 
     @property
     def is_signed_in(self) -> bool:
         """Whether any supervisor is. Also true while the store has no passphrase at all."""
         session = self._session
         return session.even_offline(
-            Permission.LOOK, lambda tx: not session.refusal(tx, Permission.SET_UP_STATION)
+            Permission.PUBLIC, lambda tx: not session.refusal(tx, Permission.SET_UP_STATION)
         )
 
     def sign_in(self, passphrase: str) -> None:
         if self.is_set:
-            self._session.proven = SUPERVISOR, prove(self._session, SUPERVISOR, passphrase)[1]
+            self._session.signed_in_as = SUPERVISOR, authenticate(self._session, SUPERVISOR, passphrase)[1]
 
     def sign_out(self) -> None:
-        self._session.proven = None
+        self._session.signed_in_as = None
 
     def set_passphrase(self, new: str) -> str:
         """Returns the recovery code, which is not kept."""
@@ -52,23 +52,23 @@ class Supervisor:
             _put(tx, *hashes, "passphrase set")
             takes_over = not has_named_accounts(tx) or (before and before.name == SUPERVISOR)
         if takes_over:
-            self._session.proven = SUPERVISOR, hashes[0].salt
+            self._session.signed_in_as = SUPERVISOR, hashes[0].salt
         return code
 
     def recover(self, code: str, new: str) -> str:
         """Set a new passphrase with the recovery code, which works once. Returns the next code."""
-        with self._session.read(Permission.LOOK) as tx:
+        with self._session.read(Permission.PUBLIC) as tx:
             if is_door(tx):
                 raise AccessRefused("A door cannot change a passphrase. Do that at a desk.")
             if SUPERVISOR not in tx.operators.accounts:
                 raise InvalidInput("No supervisor passphrase is set, so there is nothing to recover.")
         next_code, hashes = _new_secrets(new)
-        _, salt = prove(self._session, SUPERVISOR, _bare(code), RECOVERY_CODE)
-        with self._session.write(Permission.LOOK) as tx:
+        _, salt = authenticate(self._session, SUPERVISOR, _bare(code), RECOVERY_CODE)
+        with self._session.write(Permission.PUBLIC) as tx:
             if tx.operators.accounts[SUPERVISOR].credentials[RECOVERY_CODE].salt != salt:
                 raise WrongPassphrase("That recovery code has just been used.")
             _put(tx, *hashes, "recovered")
-        self._session.proven = SUPERVISOR, hashes[0].salt
+        self._session.signed_in_as = SUPERVISOR, hashes[0].salt
         return next_code
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from enrollment_db.records import AuditEntry
 from enrollment_db.store import Transaction
-from enrollment_db.store.entries import RECEIPT_BYTES, Chained, End, Facts
+from enrollment_db.store.entries import RECEIPT_BYTES, ChainedEntry, EntryFacts, TrailEnd
 from enrollment_db.store.transaction import SITE
 from enrollment_db.support import clock
 from enrollment_db.support.passphrases import new_salt
@@ -40,18 +40,27 @@ def record(
     `subject_id` is for the entry that is returned and, without the server, for finding the subject later.
     """
     who, scores = (pseudonym, tx.operator, tx.station), (_as_stored(score), _as_stored(fmr))
-    facts = Facts(0, tx.now, action, str(outcome), *who, *scores, reason, next(tx.receipts))
+    facts = EntryFacts(0, tx.now, action, str(outcome), *who, *scores, reason, next(tx.receipts))
     if tx.offline:
         tx.put(OUTBOX + facts.receipt, [facts, detail, subject_id])
     else:
         facts = facts._replace(number=append(tx, [(facts, detail)]))
     number, time, *_, receipt = facts
     return AuditEntry(
-        number, clock.moment(time), action, facts.outcome, subject_id, *who, *scores, reason, detail, receipt
+        number,
+        clock.to_datetime(time),
+        action,
+        facts.outcome,
+        subject_id,
+        *who,
+        *scores,
+        reason,
+        detail,
+        receipt,
     )
 
 
-def append(tx: Transaction, entries: Sequence[tuple[Facts, str]]) -> int:
+def append(tx: Transaction, entries: Sequence[tuple[EntryFacts, str]]) -> int:
     """Number and chain entries with their details, and return the last number."""
     end = tx.entries.end()
     # Where the newest entries have been removed, the next one must not cover that up.
@@ -62,19 +71,19 @@ def append(tx: Transaction, entries: Sequence[tuple[Facts, str]]) -> int:
         facts, salt = unnumbered._replace(number=number), new_salt() if detail else b""
         seal = _seal(salt, detail)
         link = _link(end.key, link, facts, seal)
-        chained.append(Chained(facts, detail, salt, seal, link))
+        chained.append(ChainedEntry(facts, detail, salt, seal, link))
     if chained:
         tx.entries.append(chained, _end_mark(end.key, link))
     return number
 
 
-def remove_details(tx: Transaction, entries: Iterable[Chained]) -> None:
+def remove_details(tx: Transaction, entries: Iterable[ChainedEntry]) -> None:
     key = tx.entries.end().key
     for entry in entries:
         tx.entries.remove_detail(entry.facts.number, _erasure_proof(key, entry.link))
 
 
-def pages(read: Reader) -> Iterator[list[Chained]]:
+def pages(read: Reader) -> Iterator[list[ChainedEntry]]:
     """The whole trail, oldest first."""
     after = 0
     while True:
@@ -89,7 +98,7 @@ def pages(read: Reader) -> Iterator[list[Chained]]:
 @dataclass
 class Inspection:
     entries: int = 0
-    altered: list[Chained] = field(default_factory=list)
+    altered: list[ChainedEntry] = field(default_factory=list)
     """Those that were changed or follow a gap, and that no later entry records as such."""
     cut: bool = False
     """The newest entries have been removed."""
@@ -132,11 +141,11 @@ def note_damage(tx: Transaction) -> Inspection:
     return found
 
 
-def _is_whole(end: End) -> bool:
+def _is_whole(end: TrailEnd) -> bool:
     return end.mark == _end_mark(end.key, end.link)
 
 
-def _is_sound(key: bytes, previous: bytes, entry: Chained) -> bool:
+def _is_sound(key: bytes, previous: bytes, entry: ChainedEntry) -> bool:
     """An entry of format 1 has no receipt of its own, and takes the start of its link for one."""
     of_format_1 = entry.facts.receipt == entry.link[:RECEIPT_BYTES].hex()
     sealed = entry.seal == _seal(entry.salt, entry.detail) or (

@@ -39,7 +39,7 @@ class Audit:
         """This station's checks and admissions since yesterday, newest first."""
         with self._session.read(Permission.SEE_RECENT_CHECKS) as tx:
             wanted = AuditFilter(
-                station=tx.station, since=clock.moment(tx.now - clock.DAY).astimezone().date()
+                station=tx.station, since=clock.to_datetime(tx.now - clock.DAY).astimezone().date()
             )
             return tx.entries.search(wanted, limit=min(limit, MOST_RECENT), actions=CHECKS)
 

@@ -11,7 +11,7 @@ from enrollment_db.backup import daily
 from enrollment_db.backup.restoring import Restore, Undo
 from enrollment_db.backup.roster import RESTORES
 from enrollment_db.errors import BackupError
-from enrollment_db.records import Changes
+from enrollment_db.records import RestoreChanges
 from enrollment_db.settings.values import write_settings
 from enrollment_db.store.embedded import copies
 from enrollment_db.store.embedded.cipher import Key
@@ -60,16 +60,16 @@ class Backups:
         return daily.run_daily(self._session)
 
     def reminder(self) -> str | None:
-        with self._session.read(Permission.LOOK) as tx:
+        with self._session.read(Permission.PUBLIC) as tx:
             return daily.reminder(tx)
 
-    def preview(self, file: Path, passphrase: str) -> Changes:
+    def preview(self, file: Path, passphrase: str) -> RestoreChanges:
         """What `restore` would change."""
         key = self._key_of(file, passphrase)
         with copies.reading_copy(file, key) as backup, self._session.read(Permission.ADMINISTER) as tx:
             return Restore(tx, backup).changes()
 
-    def restore(self, file: Path, passphrase: str) -> Changes:
+    def restore(self, file: Path, passphrase: str) -> RestoreChanges:
         """Make the roster the backup's, in one transaction that `undo` reverses.
 
         Every restriction, every entry, the accounts and the settings chosen here stay.
@@ -85,14 +85,14 @@ class Backups:
 
     @property
     def can_undo(self) -> bool:
-        with self._session.read(Permission.LOOK) as tx:
+        with self._session.read(Permission.PUBLIC) as tx:
             return bool(tx.get(RESTORES))
 
-    def preview_undo(self) -> Changes:
+    def preview_undo(self) -> RestoreChanges:
         with self._session.read(Permission.ADMINISTER) as tx:
             return Undo(tx).changes()
 
-    def undo(self) -> Changes:
+    def undo(self) -> RestoreChanges:
         """Reverse the latest restore that has not been undone."""
         with self._session.write(Permission.ADMINISTER) as tx:
             return Undo(tx).apply()

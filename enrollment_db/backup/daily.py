@@ -24,7 +24,7 @@ OVERDUE_DAYS = 3
 
 
 def run_daily(session: Session) -> Path | None:
-    with session.read(Permission.LOOK) as tx:
+    with session.read(Permission.PUBLIC) as tx:
         if not _is_due(tx):
             return None
     with exclusive(session.store.file.path):

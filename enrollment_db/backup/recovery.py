@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from enrollment_db.errors import InvalidInput, KeyPassphraseRequired, StoreDamaged, StoreKeyError
-from enrollment_db.records import Changes
+from enrollment_db.records import RestoreChanges
 from enrollment_db.store import Store
 from enrollment_db.store.embedded import cipher
 from enrollment_db.store.embedded.cipher import Key
@@ -24,7 +24,7 @@ class Recovery:
     """Where the old store's file is now, until the next erasure."""
     restrictions_lost: bool = False
     """The old store could not tell whom it had erased or suspended, or who its supervisor was."""
-    changes: Changes = field(default_factory=Changes)
+    changes: RestoreChanges = field(default_factory=RestoreChanges)
 
     @property
     def advice(self) -> list[str]:

@@ -18,15 +18,15 @@ from enrollment_db.backup.roster import (
     Roster,
     differences,
     read_roster,
-    with_namesakes_bars,
+    with_namesakes_limits,
     write_roster,
 )
 from enrollment_db.errors import InvalidInput
-from enrollment_db.records import Changes
+from enrollment_db.records import RestoreChanges
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow
-from enrollment_db.store.entries import RECEIPT_BYTES, Facts
-from enrollment_db.store.restrictions import Bars, Erasures
+from enrollment_db.store.entries import RECEIPT_BYTES, EntryFacts
+from enrollment_db.store.restrictions import AccessLimits, Erasures
 from enrollment_db.subjects import erasing
 
 SETTINGS = ("setting.", "own.setting.", "own.daily.key")
@@ -46,7 +46,7 @@ class Restore:
         self._held = tx.captures.all()
         self._before = read_roster(tx)
 
-    def changes(self) -> Changes:
+    def changes(self) -> RestoreChanges:
         """What `apply` would do."""
         erased = sorted(listing.id for key, listing in self._before.items() if key in self._erased)
         entries = shared = 0
@@ -57,7 +57,7 @@ class Restore:
         changes = differences(self._before, self._after)
         return replace(changes, erased=tuple(erased), entries=entries - shared, other_store=other_store)
 
-    def apply(self) -> Changes:
+    def apply(self) -> RestoreChanges:
         tx, changes = self._tx, self.changes()
         newer = {action: self._newer(action) for action in ("groups", "pin")}
         self._add_entries()
@@ -90,7 +90,7 @@ class Restore:
     def _after(self) -> Roster:
         """A subject whose captures in the backup have all been removed keeps those that they have here."""
         theirs, after = read_roster(self._backup), {}
-        bars = self._tx.restrictions.bars(), self._backup.restrictions.bars()
+        limits = self._tx.restrictions.limits(), self._backup.restrictions.limits()
         for key in (self._before.keys() | theirs.keys()) - self._erased:
             old, wanted = self._before.get(key), theirs.get(key)
             listing, captures = old or theirs[key], {}
@@ -100,16 +100,16 @@ class Restore:
                 )
                 listing = wanted
                 captures = {uid: at for uid, at in wanted.captures.items() if uid in self._offered} or kept
-            strictest = Bars.strictest([each.get(key, Bars()) for each in bars])
+            strictest = AccessLimits.strictest([each.get(key, AccessLimits()) for each in limits])
             after[key] = Listing(listing.id, listing.name, bool(captures), captures, strictest)
-        return with_namesakes_bars(self._before, after)
+        return with_namesakes_limits(self._before, after)
 
     def _add_entries(self) -> None:
         """Those that the trail lacks or holds altered go to its end, with their own times."""
         tx = self._tx
         altered = {entry.facts.receipt: entry for entry in chain.note_damage(tx).altered}
         for page in chain.pages(self._read_backup):
-            offered: dict[str, tuple[Facts, str]] = {}
+            offered: dict[str, tuple[EntryFacts, str]] = {}
             for entry in page:
                 facts, detail = entry.facts, "" if self._is_forgotten(entry.facts.pseudonym) else entry.detail
                 ours = altered.get(facts.receipt)
@@ -149,9 +149,13 @@ class Restore:
             tx.subjects.set_pin(key, self._backup.subjects.pin(key))
         consents = self._backup.subjects.all_consents() - tx.subjects.all_consents()
         tx.subjects.insert_consents([row for row in consents if row[0] in self._after])
-        absent = self._backup.restrictions.bars().items()
-        for key, bars in ((key, bars) for key, bars in absent if key not in held and key not in self._erased):
-            tx.restrictions.set_bars(key, Bars.strictest([bars, *tx.restrictions.bars([key]).values()]))
+        absent = self._backup.restrictions.limits().items()
+        for key, limits in (
+            (key, limits) for key, limits in absent if key not in held and key not in self._erased
+        ):
+            tx.restrictions.set_limits(
+                key, AccessLimits.strictest([limits, *tx.restrictions.limits([key]).values()])
+            )
 
     def _add_captures(self) -> None:
         tx, backup = self._tx, self._backup
@@ -167,8 +171,8 @@ class Restore:
         for capture in tx.captures.all().values():
             held[capture.pseudonym].add(capture.uid)
         for key in {key for key, _ in backup.used.all() - tx.used.all()} & self._after.keys():
-            marks = backup.used.of_subject(key)
-            tx.used.add(key, (mark for mark in marks if not mark.capture or mark.capture in held[key]))
+            hashes = backup.used.of_subject(key)
+            tx.used.add(key, (used for used in hashes if not used.capture or used.capture in held[key]))
 
     def _add_settings_and_accounts(self) -> None:
         tx, backup = self._tx, self._backup
@@ -190,10 +194,10 @@ class Undo:
         self._tx, self._number = tx, tx.get(RESTORES)[-1]
         self._before = read_roster(tx)
 
-    def changes(self) -> Changes:
+    def changes(self) -> RestoreChanges:
         return differences(self._before, self._after)
 
-    def apply(self) -> Changes:
+    def apply(self) -> RestoreChanges:
         tx, changes = self._tx, self.changes()
         write_roster(tx, self._before, self._after)
         tx.subjects.set_undo_states(self._number, {})
@@ -216,12 +220,12 @@ class Undo:
         for key, old in states.items():
             captures = {uid: at for uid, at in old.captures.items() if uid in held} or after[key].captures
             present = old.present and bool(captures) and old.id not in taken
-            bars = old.bars if old.present and key not in decided else after[key].bars
-            after[key] = Listing(old.id, old.name, present, captures if present else {}, bars)
-        return with_namesakes_bars(self._before, after)
+            limits = old.limits if old.present and key not in decided else after[key].limits
+            after[key] = Listing(old.id, old.name, present, captures if present else {}, limits)
+        return with_namesakes_limits(self._before, after)
 
 
-def _summary(changes: Changes) -> str:
+def _summary(changes: RestoreChanges) -> str:
     counts = {"added": changes.added, "set aside": changes.set_aside, "changed": changes.changed}
     counts |= {"restricted": changes.restricted, "erased": changes.erased}
     return ", ".join(f"{len(ids):,} {kind}" for kind, ids in counts.items() if ids) or "no subject changed"

@@ -8,9 +8,9 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
-from enrollment_db.records import Changes
+from enrollment_db.records import RestoreChanges
 from enrollment_db.store import Transaction
-from enrollment_db.store.restrictions import Bars, EndDate
+from enrollment_db.store.restrictions import AccessLimits, EndDate
 from enrollment_db.support.text import visible
 
 RESTORES = "restores"
@@ -26,7 +26,7 @@ class Listing:
     present: bool
     captures: dict[str, tuple[int, str]] = field(default_factory=dict)
     """The eye and side of each that is not set aside, by uid."""
-    bars: Bars = field(default_factory=Bars)
+    limits: AccessLimits = field(default_factory=AccessLimits)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -35,8 +35,10 @@ class Listing:
     def from_json(cls, text: str) -> Self:
         state = json.loads(text)
         captures = {uid: tuple(place) for uid, place in state["captures"].items()}
-        bars = Bars(state["bars"]["suspended"], state["bars"]["end"] and EndDate(*state["bars"]["end"]))
-        return cls(**state | {"captures": captures, "bars": bars})
+        limits = AccessLimits(
+            state["limits"]["suspended"], state["limits"]["end"] and EndDate(*state["limits"]["end"])
+        )
+        return cls(**state | {"captures": captures, "limits": limits})
 
 
 Roster = dict[str, Listing]
@@ -48,31 +50,31 @@ def read_roster(tx: Transaction) -> Roster:
     for capture in tx.captures.all().values():
         if capture.present:
             captures[capture.pseudonym][capture.uid] = capture.eye, capture.side
-    bars = tx.restrictions.bars()
+    limits = tx.restrictions.limits()
     return {
-        key: Listing(row.id, row.name, bool(row.present), captures[key], bars.get(key, Bars()))
+        key: Listing(row.id, row.name, bool(row.present), captures[key], limits.get(key, AccessLimits()))
         for key, row in tx.subjects.all().items()
     }
 
 
-def with_namesakes_bars(before: Roster, after: Roster) -> Roster:
+def with_namesakes_limits(before: Roster, after: Roster) -> Roster:
     """Whoever takes over an id takes over its restrictions: they may be one person, enrolled twice."""
-    barred = defaultdict(list)
+    limited = defaultdict(list)
     for key, listing in before.items():
-        if key in after and after[key].bars != Bars():
-            barred[visible(listing.id)].append(after[key].bars)
+        if key in after and after[key].limits != AccessLimits():
+            limited[visible(listing.id)].append(after[key].limits)
 
     def inheriting(key: str, new: Listing) -> Listing:
         keeps_place = key in before and before[key].present and before[key].id == new.id
         if keeps_place or not new.present:
             return new
-        bars = Bars.strictest([new.bars, *barred.get(visible(new.id), ())])
-        return Listing(new.id, new.name, True, new.captures, bars)
+        limits = AccessLimits.strictest([new.limits, *limited.get(visible(new.id), ())])
+        return Listing(new.id, new.name, True, new.captures, limits)
 
     return {key: inheriting(key, listing) for key, listing in after.items()}
 
 
-def differences(before: Roster, after: Roster) -> Changes:
+def differences(before: Roster, after: Roster) -> RestoreChanges:
     kinds = defaultdict(list)
     for key, new in after.items():
         old = before.get(key)
@@ -84,9 +86,9 @@ def differences(before: Roster, after: Roster) -> Changes:
         elif old and was_present:
             if (old.id, old.name, old.captures) != (new.id, new.name, new.captures):
                 kinds["changed"].append(old.id)
-            if Bars.strictest([old.bars, new.bars]) != old.bars:
+            if AccessLimits.strictest([old.limits, new.limits]) != old.limits:
                 kinds["restricted"].append(old.id)
-    return Changes(**{kind: tuple(sorted(ids)) for kind, ids in kinds.items()})  # type: ignore[arg-type]
+    return RestoreChanges(**{kind: tuple(sorted(ids)) for kind, ids in kinds.items()})  # type: ignore[arg-type]
 
 
 def write_roster(tx: Transaction, before: Roster, after: Roster) -> Roster:
@@ -100,8 +102,8 @@ def write_roster(tx: Transaction, before: Roster, after: Roster) -> Roster:
         new = after[key]
         if (new.id, new.name) != (old.id, old.name):
             tx.subjects.rename(key, new.id, new.name)
-        if new.bars != old.bars:
-            tx.restrictions.set_bars(key, new.bars)
+        if new.limits != old.limits:
+            tx.restrictions.set_limits(key, new.limits)
         if new.present:
             tx.subjects.update(key, present=1)
             for uid, (eye, side) in new.captures.items():

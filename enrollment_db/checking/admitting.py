@@ -5,12 +5,12 @@ from contextlib import suppress
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit import chain
-from enrollment_db.checking import settling
+from enrollment_db.checking import concluding
 from enrollment_db.errors import UnknownSubject
 from enrollment_db.records import Admission, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
-from enrollment_db.store.entries import Facts
+from enrollment_db.store.entries import EntryFacts
 from enrollment_db.subjects.lookup import find_subject, unknown_id_detail
 from enrollment_db.support import clock, text
 
@@ -20,19 +20,22 @@ def admit(
 ) -> tuple[Admission, Subject | None]:
     """The entry's `reason` says what barred the subject, if anything did."""
     subject = find_subject(tx, subject_id) if subject_id and not tx.offline else None
-    bar = settling.bar(tx, subject) if subject else None
+    why_denied = concluding.denial_reason(tx, subject) if subject else None
     at_checkpoint = read_settings(tx).checkpoint_mode
     if at_checkpoint:
         session.require(Permission.ADMIT_AT_CHECKPOINT, tx)
-    if subject and bar and (refusal := session.refusal(tx, Permission.ADMIT_BARRED)):
-        raise type(refusal)(f"{subject.id} is {bar.replace('_', ' ')}. {refusal}")
-    notes = ["in checkpoint mode" * at_checkpoint, session.approval(tx) if bar or at_checkpoint else ""]
+    if subject and why_denied and (refusal := session.refusal(tx, Permission.ADMIT_DENIED)):
+        raise type(refusal)(f"{subject.id} is {why_denied.replace('_', ' ')}. {refusal}")
+    notes = [
+        "in checkpoint mode" * at_checkpoint,
+        session.approval(tx) if why_denied or at_checkpoint else "",
+    ]
     entry = chain.record(
         tx,
         "admit",
         subject.pseudonym if subject else None,
         outcome="manual_admission",
-        reason=bar,
+        reason=why_denied,
         detail="; ".join(filter(None, [reason, *notes])),
         subject_id=subject.id if subject else text.identifier(subject_id) if subject_id else None,
     )
@@ -45,10 +48,10 @@ def deliver_waiting(session: Session) -> None:
         waiting = local.group(chain.OUTBOX)
     if not waiting:
         return
-    with session.write(Permission.LOOK) as tx:
+    with session.write(Permission.PUBLIC) as tx:
         known = tx.entries.known_receipts(waiting.keys())
         new = [
-            _resolved(tx, Facts(*facts), detail, subject_id)
+            _resolved(tx, EntryFacts(*facts), detail, subject_id)
             for receipt, (facts, detail, subject_id) in waiting.items()
             if receipt not in known
         ]
@@ -57,14 +60,16 @@ def deliver_waiting(session: Session) -> None:
             tx.put(chain.OUTBOX + receipt, None)
 
 
-def _resolved(tx: Transaction, facts: Facts, detail: str, subject_id: str | None) -> tuple[Facts, str]:
+def _resolved(
+    tx: Transaction, facts: EntryFacts, detail: str, subject_id: str | None
+) -> tuple[EntryFacts, str]:
     """The station's clock says only how long ago it was, and it may have joined again under a new name."""
     facts = facts._replace(time=tx.now - max(0.0, clock.now() - facts.time), station=tx.station)
     subject = None
     with suppress(UnknownSubject):
         subject = find_subject(tx, subject_id, set_aside_too=True) if subject_id else None
     if subject:
-        facts = facts._replace(pseudonym=subject.pseudonym, reason=settling.bar(tx, subject))
+        facts = facts._replace(pseudonym=subject.pseudonym, reason=concluding.denial_reason(tx, subject))
     elif subject_id:
         facts, detail = facts._replace(reason="unknown_subject"), unknown_id_detail(tx, subject_id, detail)
     return facts, f"{detail}; made without the server"

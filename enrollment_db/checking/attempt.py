@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import engine
 from enrollment_db.checking.comparing import ComparedProbe
-from enrollment_db.records import Check, Decision
+from enrollment_db.records import CheckResult, Decision
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ VIDEO = Limits(seconds=30, frames=900, good_frames=20, poor_frames=10)
 FOLDER = Limits(seconds=60, frames=1, good_frames=1, poor_frames=0)
 """Each photograph is a deliberate shot, so the first one decides."""
 
-NOTHING_SEEN = Check(Decision.RETAKE, reason="no_frame", message="No photograph arrived in time. Try again.")
+NOTHING_SEEN = CheckResult(
+    Decision.RETAKE, reason="no_frame", message="No photograph arrived in time. Try again."
+)
 
 
 class Attempt:
@@ -43,8 +45,8 @@ class Attempt:
         self,
         limits: Limits,
         examine: Callable[[engine.Analysis], ComparedProbe],
-        conclude: Callable[[ComparedProbe], Check],
-        denied: Check | None,
+        conclude: Callable[[ComparedProbe], CheckResult],
+        denied: CheckResult | None,
     ) -> None:
         self._limits = limits
         self._examine = examine
@@ -66,7 +68,7 @@ class Attempt:
         """The frame behind the result."""
         return self._best.analysis
 
-    def offer(self, analysis: engine.Analysis, arrived: float) -> Check | None:
+    def offer(self, analysis: engine.Analysis, arrived: float) -> CheckResult | None:
         """Returns the result once there is one. `arrived` is by `time.monotonic`.
 
         Only frames that arrive during the attempt count, and each counts once.
@@ -76,7 +78,7 @@ class Attempt:
                 self._consider(analysis)
         return self.poll()
 
-    def poll(self) -> Check | None:
+    def poll(self) -> CheckResult | None:
         """The result, if the attempt is over."""
         with self._turn:
             used_up = self._frames >= self._limits.frames or self._good >= self._limits.good_frames
@@ -84,13 +86,13 @@ class Attempt:
                 self._end()
             return self._check
 
-    def finish(self) -> Check:
+    def finish(self) -> CheckResult:
         """The result on what has been seen."""
         with self._turn:
             self._end()
             return self._check or NOTHING_SEEN
 
-    def cancel(self) -> Check | None:
+    def cancel(self) -> CheckResult | None:
         """Stop. It counts if a retina has been compared, or stopping would be a way around the lock-out."""
         with self._turn:
             if self._good or self._poor:
@@ -101,11 +103,11 @@ class Attempt:
     def _consider(self, analysis: engine.Analysis) -> None:
         self._frames += 1
         quality = analysis.quality
-        if analysis.fingerprint in self._seen or self._best.check.decision == Decision.MATCH:
+        if analysis.photo_hash in self._seen or self._best.check.decision == Decision.MATCH:
             return
         if not quality.fit_to_check and not self._is_worth_trying(quality):
             return
-        self._seen.add(analysis.fingerprint)
+        self._seen.add(analysis.photo_hash)
         self._good += quality.fit_to_check
         self._poor += quality.is_retina and not quality.fit_to_check
         compared = self._examine(analysis)

@@ -17,12 +17,12 @@ from enrollment_db.audit.trail import as_row
 from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
 from enrollment_db.checking.comparing import ComparedProbe, Terms
+from enrollment_db.checking.concluding import Request, conclude, denial, search_denial
 from enrollment_db.checking.second_factor import with_pin
-from enrollment_db.checking.settling import Request, denial, search_denial, settle
 from enrollment_db.checking.site_command import SiteCommand
 from enrollment_db.errors import PinRequired, RebuildPending, StoreError, UnknownSubject
 from enrollment_db.gallery.gallery import Gallery
-from enrollment_db.records import Admission, AuditEntry, Check, Decision, Subject
+from enrollment_db.records import Admission, AuditEntry, CheckResult, Decision, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.subjects.lookup import find_subject, unknown_id_detail
@@ -43,12 +43,14 @@ class Checks:
         """Told when the site command fails, from a background thread."""
         self._command = SiteCommand(lambda message: self.on_site_failure(message))
 
-    def verify(self, subject_id: str, analysis: engine.Analysis, *, source: str = "", pin: str = "") -> Check:
+    def verify(
+        self, subject_id: str, analysis: engine.Analysis, *, source: str = "", pin: str = ""
+    ) -> CheckResult:
         """A 1:1 check of a photograph that the operator chose."""
         request, compare, denied = self._start(subject_id, source, pin)
         return denied or self._conclude(request, compare(analysis))
 
-    def identify(self, analysis: engine.Analysis, *, source: str = "", pin: str = "") -> Check:
+    def identify(self, analysis: engine.Analysis, *, source: str = "", pin: str = "") -> CheckResult:
         """A 1:N check of a photograph that the operator chose."""
         request, compare, _ = self._start(None, source, pin)
         return self._conclude(request, compare(analysis))
@@ -91,7 +93,7 @@ class Checks:
         just_passed: str | None = None,
         stop: threading.Event | None = None,
         on_frame: Callable[[Frame, engine.Analysis], None] | None = None,
-    ) -> Check | None:
+    ) -> CheckResult | None:
         """Run a whole attempt. None if it was stopped before a retina was seen."""
         with self._session.read(Permission.CHECK) as tx:
             delete_consumed = read_settings(tx).delete_consumed
@@ -135,7 +137,7 @@ class Checks:
 
     def _start(
         self, subject_id: str | None, name: str, pin: str, frames: int = 1, source: Source | None = None
-    ) -> tuple[Request, Callable[[engine.Analysis], ComparedProbe], Check | None]:
+    ) -> tuple[Request, Callable[[engine.Analysis], ComparedProbe], CheckResult | None]:
         """The request, how to compare a probe for it, and the result already if it is denied."""
         store = self._session.store
         with (
@@ -166,13 +168,13 @@ class Checks:
             compare = with_pin(compare, store, pin, live=request.live)
         return request, compare, denied and self._conclude(request, ComparedProbe(denied))
 
-    def _conclude(self, request: Request, compared: ComparedProbe) -> Check:
+    def _conclude(self, request: Request, compared: ComparedProbe) -> CheckResult:
         with self._session.write(Permission.CHECK) as tx:
-            settled = settle(tx, request, compared)
-        check = settled.check
-        if settled.entry:
+            conclusion = conclude(tx, request, compared)
+        check = conclusion.check
+        if conclusion.entry:
             self._command.send(
-                read_settings(tx).site_command, _event(settled.entry, settled.subject, check.replay)
+                read_settings(tx).site_command, _event(conclusion.entry, conclusion.subject, check.replay)
             )
         if tx.group(OUTBOX):
             with suppress(StoreError):

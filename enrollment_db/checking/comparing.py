@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import engine
 from enrollment_db.gallery.gallery import Gallery, Known
-from enrollment_db.gallery.replays import Likeness
-from enrollment_db.records import OTHER_SIDE, Capture, Check, Decision
+from enrollment_db.gallery.replays import ProbeHashes
+from enrollment_db.records import OTHER_SIDE, Capture, CheckResult, Decision
 from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Store, Transaction
 
@@ -30,9 +30,9 @@ class Terms:
 class ComparedProbe:
     """A check so far, and what it rests on."""
 
-    check: Check
+    check: CheckResult
     analysis: engine.Analysis | None = None
-    likeness: Likeness | None = None
+    probe_hashes: ProbeHashes | None = None
     """Of a probe that matches."""
     last_turn: int = 0
     """Of the passed photographs that it has been compared with."""
@@ -67,14 +67,14 @@ def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, t
         compared = _against(analysis, known, terms, chances=terms.frames, gallery=size)
         if compared.check.decision == Decision.MATCH:
             return compared
-    verdict = engine.decide(
+    result = engine.decide(
         [engine.Comparison(score)],
         analysis.quality,
         threshold=terms.threshold,
         chances=terms.frames,
         gallery=size,
     )
-    return ComparedProbe(_naming_nobody(_check(verdict), passed, found.conclusive), analysis)
+    return ComparedProbe(_naming_nobody(_check(result), passed, found.conclusive), analysis)
 
 
 def _against(analysis: engine.Analysis, known: Known, terms: Terms, **odds: int) -> ComparedProbe:
@@ -84,20 +84,22 @@ def _against(analysis: engine.Analysis, known: Known, terms: Terms, **odds: int)
     enrolled = {
         each.capture.id: comparison for each, comparison in comparisons.items() if not each.capture.set_aside
     }
-    verdict = engine.decide(list(enrolled.values()), analysis.quality, threshold=terms.threshold, **odds)
+    result = engine.decide(list(enrolled.values()), analysis.quality, threshold=terms.threshold, **odds)
     check = replace(
-        _check(verdict), capture_id=max(enrolled, key=lambda each: enrolled[each].score, default=None)
+        _check(result), capture_id=max(enrolled, key=lambda each: enrolled[each].score, default=None)
     )
     if check.decision != Decision.MATCH:
         return ComparedProbe(check, analysis)
-    same_eye = min(engine.passing_score(), verdict.score)
-    likeness = Likeness.of(
+    same_eye = min(engine.passing_score(), result.score)
+    probe_hashes = ProbeHashes.of(
         analysis,
         terms.continuous,
         {each: found for each, found in comparisons.items() if found.score >= same_eye},
     )
-    last_turn = max((mark.turn for mark in known.marks), default=0)
-    return ComparedProbe(replace(check, replay=likeness.is_among(known.marks)), analysis, likeness, last_turn)
+    last_turn = max((used.turn for used in known.hashes), default=0)
+    return ComparedProbe(
+        replace(check, replay=probe_hashes.is_among(known.hashes)), analysis, probe_hashes, last_turn
+    )
 
 
 def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
@@ -108,7 +110,7 @@ def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
     return max((scores[capture.id] for capture in captures if capture.pseudonym in admitted), default=0.0)
 
 
-def _naming_nobody(check: Check, passed: list[Capture], conclusive: bool) -> Check:
+def _naming_nobody(check: CheckResult, passed: list[Capture], conclusive: bool) -> CheckResult:
     if len({capture.pseudonym for capture in passed}) > 1:
         message = "This eye matches more than one subject, so nobody is named. Check with an id."
         return replace(check, decision=Decision.NO_MATCH, reason="ambiguous", message=message, pose=None)
@@ -121,12 +123,12 @@ def _naming_nobody(check: Check, passed: list[Capture], conclusive: bool) -> Che
     return replace(check, decision=Decision.NO_MATCH, reason="different_eye", message=message, pose=None)
 
 
-def _check(verdict: engine.Verdict) -> Check:
-    return Check(
-        Decision(verdict.outcome),
-        score=float(verdict.score),
-        fmr=float(verdict.fmr),
-        reason=verdict.reason and str(verdict.reason),
-        message=verdict.message,
-        pose=verdict.pose,
+def _check(result: engine.MatchResult) -> CheckResult:
+    return CheckResult(
+        result.decision,
+        score=float(result.score),
+        fmr=float(result.fmr),
+        reason=result.reason and str(result.reason),
+        message=result.message,
+        pose=result.pose,
     )

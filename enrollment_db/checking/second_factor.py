@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import engine
 from enrollment_db.checking.comparing import ComparedProbe
-from enrollment_db.records import Check, Decision
+from enrollment_db.records import CheckResult, Decision
 from enrollment_db.store import Store
 from enrollment_db.support import pins
 
-NO_MATCH = Check(Decision.NO_MATCH, reason="eye_or_pin", message="The eye or the PIN does not match.")
+NO_MATCH = CheckResult(Decision.NO_MATCH, reason="eye_or_pin", message="The eye or the PIN does not match.")
 
 
 def with_pin(
@@ -30,9 +30,9 @@ def with_pin(
         if (is_right(stored or pins.NO_PIN) and matches) or (matches and live and check.replay):
             return compared
         if not quality.fit_to_check:
-            failed = Check(Decision.RETAKE, reason=str(quality.reason), message=quality.message)
+            failed = CheckResult(Decision.RETAKE, reason=str(quality.reason), message=quality.message)
         elif check.decision == Decision.RETAKE:
-            failed = Check(Decision.RETAKE, reason=check.reason, message=check.message)
+            failed = CheckResult(Decision.RETAKE, reason=check.reason, message=check.message)
         else:
             failed = NO_MATCH
         return ComparedProbe(

@@ -28,7 +28,7 @@ from enrollment_db.enrolling.storing import (
 from enrollment_db.errors import InvalidInput, UnknownSubject
 from enrollment_db.gallery.extraction import encode_image, extracted
 from enrollment_db.gallery.gallery import Gallery, Known
-from enrollment_db.gallery.replays import enrolled_marks
+from enrollment_db.gallery.replays import enrolled_hashes
 from enrollment_db.records import Enrollment, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
@@ -71,7 +71,7 @@ class Enroller:
             judged = self._judge(tx, request, candidates)
         for candidate, refusal in zip(candidates, judged, strict=True):
             if isinstance(refusal, Refusal) and refusal.duplicate_of:
-                seen = hash((candidate.analysis.fingerprint, refusal.duplicate_of))
+                seen = hash((candidate.analysis.photo_hash, refusal.duplicate_of))
                 if seen not in self._recorded:
                     with self._session.write(Permission.REVIEW) as tx:
                         record_refusal(tx, request, refusal)
@@ -165,13 +165,13 @@ class Enroller:
             screening = screening.continued(
                 self._gallery, view, analysis.template, own.capture_ids, own.threshold
             )
-        marks = enrolled_marks("", analysis) if analysis.quality.fit_to_enroll else []
+        hashes = enrolled_hashes("", analysis) if analysis.quality.fit_to_enroll else []
         return Candidate(
             analysis,
             side or analysis.side,
             encode_image(analysis),
             extracted(analysis),
-            marks,
+            hashes,
             screening,
             own.subject is None,
         )
@@ -186,7 +186,7 @@ class Enroller:
                 each.capture.eye,
                 each.capture.side,
                 each.template,
-                [mark for mark in known.marks if mark.capture == each.capture.uid],
+                [used for used in known.hashes if used.capture == each.capture.uid],
             )
             for each in known.references
             if not each.capture.set_aside

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import engine
 from engine.capture.photograph import Side
-from enrollment_db.gallery.replays import has_fingerprint
+from enrollment_db.gallery.replays import has_photo_hash
 from enrollment_db.records import MAX_EYES
-from enrollment_db.store.used import Kind, Mark
+from enrollment_db.store.used import HashKind, StoredHash
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Member:
     eye: int
     side: Side
     template: engine.Template
-    marks: list[Mark]
+    hashes: list[StoredHash]
 
 
 ALREADY_ENROLLED = Refusal("already_enrolled", "This photograph is already enrolled.")
@@ -39,7 +39,7 @@ NEW_EYE = Refusal(
 
 
 def is_member(analysis: engine.Analysis, members: list[Member]) -> bool:
-    return any(has_fingerprint(analysis.fingerprint, member.marks) for member in members)
+    return any(has_photo_hash(analysis.photo_hash, member.hashes) for member in members)
 
 
 def place(
@@ -66,7 +66,9 @@ def place(
         )
     else:
         eye = max(sides, default=0) + 1
-    return Member(eye, side, analysis.template, [Mark(Kind.ENROLLED_FINGERPRINT, "", analysis.fingerprint)])
+    return Member(
+        eye, side, analysis.template, [StoredHash(HashKind.ENROLLED_PHOTO, "", analysis.photo_hash)]
+    )
 
 
 def _matching_eye(

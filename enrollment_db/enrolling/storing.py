@@ -14,8 +14,8 @@ from enrollment_db.enrolling.eyes import ALREADY_ENROLLED, Member, Refusal
 from enrollment_db.records import AuditFilter
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow, Extracted
-from enrollment_db.store.restrictions import Bars
-from enrollment_db.store.used import Mark
+from enrollment_db.store.restrictions import AccessLimits
+from enrollment_db.store.used import StoredHash
 from enrollment_db.subjects.lookup import set_aside_as, subject_if_enrolled, unknown_id_detail
 from enrollment_db.subjects.subjects import set_end_date, set_groups, set_pin
 from enrollment_db.support import text
@@ -43,7 +43,7 @@ class Candidate:
     side: Side
     image: bytes
     made: Extracted
-    marks: list[Mark]
+    hashes: list[StoredHash]
     screening: Screening
     is_first: bool
     """Its subject was not enrolled when the work began."""
@@ -65,7 +65,7 @@ def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candi
             tx.new_capture_id(), uid, pseudonym, 1, member.eye, member.side, quality, tx.calendar
         )
         tx.captures.add(row, candidate.image, candidate.made)
-        tx.used.add(pseudonym, (mark._replace(capture=uid) for mark in candidate.marks))
+        tx.used.add(pseudonym, (used._replace(capture=uid) for used in candidate.hashes))
         tx.captures.set_side(pseudonym, member.eye, member.side)
         record(tx, "enroll", pseudonym, detail=f"{member.side} eye, quality {quality}")
     tighten_end_date(tx, request)
@@ -113,5 +113,7 @@ def _add_subject(tx: Transaction, request: Request) -> str:
     namesakes = [each.pseudonym for each in set_aside_as(tx, request.subject_id)]
     pseudonym = tx.subjects.add(text.visible(request.subject_id), request.name)
     if namesakes:
-        tx.restrictions.set_bars(pseudonym, Bars.strictest(tx.restrictions.bars(namesakes).values()))
+        tx.restrictions.set_limits(
+            pseudonym, AccessLimits.strictest(tx.restrictions.limits(namesakes).values())
+        )
     return pseudonym

@@ -14,10 +14,10 @@ import engine
 from enrollment_db.access.session import is_door
 from enrollment_db.errors import RebuildPending
 from enrollment_db.gallery.extraction import extract_again
-from enrollment_db.gallery.replays import Reference, enrolled_marks, lacking
+from enrollment_db.gallery.replays import Reference, enrolled_hashes, lacking
 from enrollment_db.records import Capture
 from enrollment_db.store import Store
-from enrollment_db.store.used import Mark
+from enrollment_db.store.used import StoredHash
 
 if TYPE_CHECKING:
     from enrollment_db.store import Transaction
@@ -33,7 +33,7 @@ class Known:
 
     references: list[Reference]
     """Those that are set aside too."""
-    marks: list[Mark]
+    hashes: list[StoredHash]
 
     @property
     def captures(self) -> list[Capture]:
@@ -81,17 +81,17 @@ class Gallery:
                 template, placement = stored[capture.id]
                 references.append(Reference(capture, engine.Template.from_bytes(template), placement))
             elif (image := images.get(capture.id)) and (analysis := extract_again(image)):
-                marks = enrolled_marks(capture.uid, analysis, placement := engine.image_placement(analysis))
-                references.append(Reference(capture, analysis.template, placement, tuple(marks)))
+                hashes = enrolled_hashes(capture.uid, analysis, placement := engine.image_placement(analysis))
+                references.append(Reference(capture, analysis.template, placement, tuple(hashes)))
         return references
 
     def known_of(self, pseudonym: str, *, passed: bool) -> Known:
-        """With the marks of the photographs that have `passed`, or only of the enrolled ones."""
+        """With the hashes of the photographs that have `passed`, or only of the enrolled ones."""
         with self._store.read() as tx:
             references = self.references(tx.captures.of_subject(pseudonym, set_aside_too=True))
-            marks = tx.used.of_subject(pseudonym, passed=passed)
+            hashes = tx.used.of_subject(pseudonym, passed=passed)
         return Known(
-            references, [*marks, *lacking((mark for each in references for mark in each.marks), marks)]
+            references, [*hashes, *lacking((used for each in references for used in each.hashes), hashes)]
         )
 
     def view(self) -> View:

@@ -1,7 +1,7 @@
 """Recognizing a photograph that the store has met before.
 
-A fingerprint recognizes the photograph as it was. An imprint is read where the photograph lies on an enrolled
-capture, so it also recognizes a copy that was turned, shifted or cropped.
+A photo hash recognizes the photograph as it was. An aligned hash is read where the photograph lies on an
+enrolled capture, so it also recognizes a copy that was turned, shifted or cropped.
 """
 
 from __future__ import annotations
@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import engine
 from enrollment_db.records import Capture
 from enrollment_db.store import Transaction
-from enrollment_db.store.used import Kind, Mark
+from enrollment_db.store.used import HashKind, StoredHash
 
-FINGERPRINTS = (Kind.ENROLLED_FINGERPRINT, Kind.PASSED_FINGERPRINT)
+PHOTO_HASHES = (HashKind.ENROLLED_PHOTO, HashKind.PASSED_PHOTO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,66 +24,71 @@ class Reference:
     capture: Capture
     template: engine.Template
     placement: bytes
-    marks: tuple[Mark, ...] = ()
+    hashes: tuple[StoredHash, ...] = ()
     """Those that the store lacks until the capture has been rebuilt."""
 
 
 @dataclass(frozen=True)
-class Likeness:
+class ProbeHashes:
     """What a copy of one probe would share with it."""
 
-    fingerprint: bytes
-    imprints: dict[str, engine.Imprint]
+    photo_hash: bytes
+    aligned_hashes: dict[str, engine.AlignedHash]
     """By the uid of each capture that the probe matches, the closest first."""
     is_frame: bool
-    as_passed: Mark
+    as_passed: StoredHash
     """What to keep of it."""
 
     @classmethod
     def of(
         cls, analysis: engine.Analysis, is_frame: bool, matched: Mapping[Reference, engine.Comparison]
-    ) -> Likeness:
+    ) -> ProbeHashes:
         closest_first = sorted(matched.items(), key=lambda pair: -pair[1].score)
-        imprints = {
-            reference.capture.uid: engine.read_imprint(analysis, comparison.alignment, reference.placement)
+        aligned_hashes = {
+            reference.capture.uid: engine.read_aligned_hash(
+                analysis, comparison.alignment, reference.placement
+            )
             for reference, comparison in closest_first
         }
-        uid, closest = next(iter(imprints.items()))
+        uid, closest = next(iter(aligned_hashes.items()))
         return cls(
-            analysis.fingerprint, imprints, is_frame, Mark(Kind.PASSED_IMPRINT, uid, closest.to_bytes())
+            analysis.photo_hash,
+            aligned_hashes,
+            is_frame,
+            StoredHash(HashKind.PASSED_ALIGNED, uid, closest.to_bytes()),
         )
 
-    def is_among(self, marks: Sequence[Mark]) -> bool:
-        return has_fingerprint(self.fingerprint, marks) or any(
-            imprint.is_among(
-                [mark.value for mark in marks if mark.capture == uid and mark.kind not in FINGERPRINTS],
+    def is_among(self, hashes: Sequence[StoredHash]) -> bool:
+        return has_photo_hash(self.photo_hash, hashes) or any(
+            aligned_hash.is_among(
+                [used.value for used in hashes if used.capture == uid and used.kind not in PHOTO_HASHES],
                 frame=self.is_frame,
             )
-            for uid, imprint in self.imprints.items()
+            for uid, aligned_hash in self.aligned_hashes.items()
         )
 
 
-def enrolled_marks(uid: str, analysis: engine.Analysis, placement: bytes = b"") -> list[Mark]:
-    imprint = engine.read_imprint(analysis, None, placement).to_bytes()
+def enrolled_hashes(uid: str, analysis: engine.Analysis, placement: bytes = b"") -> list[StoredHash]:
+    aligned_hash = engine.read_aligned_hash(analysis, None, placement).to_bytes()
     return [
-        Mark(Kind.ENROLLED_FINGERPRINT, uid, analysis.fingerprint),
-        Mark(Kind.ENROLLED_IMPRINT, uid, imprint),
+        StoredHash(HashKind.ENROLLED_PHOTO, uid, analysis.photo_hash),
+        StoredHash(HashKind.ENROLLED_ALIGNED, uid, aligned_hash),
     ]
 
 
-def lacking(rebuilt: Iterable[Mark], stored: Sequence[Mark]) -> list[Mark]:
-    """Of a stored image's marks, the fingerprint, and the imprint where the photograph left none."""
-    imprinted = {mark.capture for mark in stored if mark.kind == Kind.ENROLLED_IMPRINT}
-    return [mark for mark in rebuilt if mark.kind in FINGERPRINTS or mark.capture not in imprinted]
+def lacking(rebuilt: Iterable[StoredHash], stored: Sequence[StoredHash]) -> list[StoredHash]:
+    """Of a stored image's hashes: its photo hash, and its aligned hash if the photograph left none."""
+    covered = {used.capture for used in stored if used.kind == HashKind.ENROLLED_ALIGNED}
+    return [used for used in rebuilt if used.kind in PHOTO_HASHES or used.capture not in covered]
 
 
-def has_fingerprint(fingerprint: bytes, marks: Iterable[Mark]) -> bool:
-    """Fingerprints outlast upgrades. One of another length was made in another way, and says nothing."""
-    known = (mark.value for mark in marks if mark.kind in FINGERPRINTS)
-    return any(len(each) == len(fingerprint) and engine.is_replay(fingerprint, each) for each in known)
+def has_photo_hash(photo_hash: bytes, hashes: Iterable[StoredHash]) -> bool:
+    """Photo hashes outlast upgrades. One of another length was made in another way, and says nothing."""
+    known = (used.value for used in hashes if used.kind in PHOTO_HASHES)
+    return any(len(each) == len(photo_hash) and engine.is_replay(photo_hash, each) for each in known)
 
 
-def hand_on_imprints(tx: Transaction, leaving: Capture, references: Sequence[Reference]) -> None:
+def hand_on_hashes(tx: Transaction, leaving: Capture, references: Sequence[Reference]) -> None:
     """Before a capture is removed, another of the same eye takes over the photographs used against it."""
     others = [each for each in references if each.capture != leaving and each.capture.eye == leaving.eye]
     old = next((each for each in references if each.capture == leaving), None)
@@ -95,9 +100,11 @@ def hand_on_imprints(tx: Transaction, leaving: Capture, references: Sequence[Ref
     )
     if comparison.alignment and comparison.score >= engine.passing_score():
         moved = [
-            engine.move_imprint(mark.value, comparison.alignment, old.placement, heir.placement)
-            for mark in tx.used.of_subject(leaving.pseudonym)
-            if mark.capture == leaving.uid and mark.kind not in FINGERPRINTS
+            engine.move_aligned_hash(used.value, comparison.alignment, old.placement, heir.placement)
+            for used in tx.used.of_subject(leaving.pseudonym)
+            if used.capture == leaving.uid and used.kind not in PHOTO_HASHES
         ]
         tx.used.delete_under(leaving.pseudonym, [leaving.uid])
-        tx.used.add(leaving.pseudonym, (Mark(Kind.PASSED_IMPRINT, heir.capture.uid, each) for each in moved))
+        tx.used.add(
+            leaving.pseudonym, (StoredHash(HashKind.PASSED_ALIGNED, heir.capture.uid, each) for each in moved)
+        )

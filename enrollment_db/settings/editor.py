@@ -19,7 +19,7 @@ class SettingsEditor:
         self._session = session
 
     def get(self) -> Settings:
-        return self._session.even_offline(Permission.LOOK, self._read)
+        return self._session.even_offline(Permission.PUBLIC, self._read)
 
     def update(self, **changes: Any) -> Settings:
         wanted = {name: checked(name, value) for name, value in changes.items()}
@@ -37,7 +37,7 @@ class SettingsEditor:
                 record(tx, "settings", detail=f"{name}: {getattr(old, name)!r} → {value!r}")
             return replace(old, **new)
 
-        settings = self._session.even_offline(Permission.LOOK, change, write=True) if wanted else self.get()
+        settings = self._session.even_offline(Permission.PUBLIC, change, write=True) if wanted else self.get()
         self._session.typed_name = settings.operator
         return settings
 

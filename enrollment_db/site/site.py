@@ -10,7 +10,7 @@ from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit.chain import OUTBOX, record
 from enrollment_db.errors import AccessRefused, InvalidInput, SiteUnavailable, StoreError
-from enrollment_db.records import SiteStatus, Station, StationKind
+from enrollment_db.records import SiteStation, SiteStatus, StationKind
 from enrollment_db.settings.values import write_settings
 from enrollment_db.site.invitations import read_invitation, sealed_invitation
 from enrollment_db.store import Transaction
@@ -30,16 +30,16 @@ class Site:
         self._session = session
         self._store = session.store
 
-    def keep_up(self) -> SiteStatus | None:
+    def sync(self) -> SiteStatus | None:
         """Call it often: it delivers what has been waiting. None if the store is not a station of a site."""
         if (login := self._store.login) is None:
             return None
-        from enrollment_db.site.keeping_up import keep_up
+        from enrollment_db.site.syncing import sync
         from enrollment_db.store.postgres.address import described
 
         problem = ""
         try:
-            keep_up(self._session)
+            sync(self._session)
         except (StoreError, AccessRefused) as error:
             problem = str(error)
         with self._store.local() as local:
@@ -68,7 +68,7 @@ class Site:
             empty_roster(tx.db)
             _become(tx, login)
         self._store.file.remove_copies()
-        self.keep_up()
+        self.sync()
         self._store.file.shrink()
         return True
 
@@ -126,14 +126,14 @@ class Site:
             with self._store.local(write=True) as local:
                 _require_no_subjects(local)
                 _become(local, login)
-            self._session.proven = None
-            self.keep_up()
+            self._session.signed_in_as = None
+            self.sync()
             self._record(f"{login.station}: joined as a {login.kind}")
-        status = self.keep_up()
+        status = self.sync()
         assert status is not None
         return status
 
-    def stations(self) -> list[Station]:
+    def stations(self) -> list[SiteStation]:
         from enrollment_db.store.postgres import stations
 
         self._login(Permission.LIST_STATIONS)
@@ -216,7 +216,7 @@ class Site:
 
     def _record(self, detail: str) -> None:
         self._session.even_offline(
-            Permission.LOOK, lambda tx: record(tx, "station", detail=detail), write=True
+            Permission.PUBLIC, lambda tx: record(tx, "station", detail=detail), write=True
         )
 
 

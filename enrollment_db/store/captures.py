@@ -166,6 +166,8 @@ class CaptureRows:
             **values,
         )
         return [
-            Capture(key, subject, eye, Side(side), quality, clock.moment(time), uid, pseudonym, not present)
+            Capture(
+                key, subject, eye, Side(side), quality, clock.to_datetime(time), uid, pseudonym, not present
+            )
             for key, subject, eye, side, quality, time, uid, pseudonym, present in rows
         ]

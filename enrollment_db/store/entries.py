@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from enrollment_db.records import AuditEntry, AuditFilter
 from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing, owner
-from enrollment_db.store.schema import UNPROVEN
+from enrollment_db.store.schema import MAY_NAME_OTHERS
 from enrollment_db.support import clock
 from enrollment_db.support.text import folded, normalized, visible
 
@@ -17,7 +17,7 @@ SUBJECT_ID, SUBJECT_NAME = (
 RECEIPT_BYTES = 10
 
 
-class Facts(NamedTuple):
+class EntryFacts(NamedTuple):
     """The part of an entry that never changes."""
 
     number: int
@@ -33,8 +33,8 @@ class Facts(NamedTuple):
     receipt: str
 
 
-class Chained(NamedTuple):
-    facts: Facts
+class ChainedEntry(NamedTuple):
+    facts: EntryFacts
     detail: str
     salt: bytes
     """Of the seal. Once an erasure has removed the detail, the proof that it was an erasure."""
@@ -43,7 +43,7 @@ class Chained(NamedTuple):
     link: bytes
 
 
-class End(NamedTuple):
+class TrailEnd(NamedTuple):
     """Where the trail ends, and where the chain's own row says that it should."""
 
     key: bytes
@@ -57,12 +57,12 @@ class EntryRows:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def end(self) -> End:
+    def end(self) -> TrailEnd:
         [(key, number, link, *marked)] = self._db.rows(
             """SELECT secret, audit.number, link, chain.number, mark
                FROM chain LEFT JOIN audit ON audit.number = (SELECT max(number) FROM audit)"""
         )
-        return End(self._db.unseal(key, owner("secret")), number or 0, link or b"", *marked)
+        return TrailEnd(self._db.unseal(key, owner("secret")), number or 0, link or b"", *marked)
 
     def last_number(self) -> int:
         return int(self._db.value("SELECT number FROM chain"))
@@ -70,23 +70,23 @@ class EntryRows:
     def latest_time(self) -> float:
         return float(self._db.value("SELECT max(time) FROM audit") or 0)
 
-    def append(self, entries: Sequence[Chained], mark: bytes) -> None:
+    def append(self, entries: Sequence[ChainedEntry], mark: bytes) -> None:
         self._db.insert("audit", [(*entry.facts, *entry[1:]) for entry in entries])
         self._db.run(
             "UPDATE chain SET number = :number, mark = :mark", number=entries[-1].facts.number, mark=mark
         )
 
-    def chained(self, after: int, limit: int) -> list[Chained]:
+    def chained(self, after: int, limit: int) -> list[ChainedEntry]:
         """Oldest first."""
         return self._chained("number > :after ORDER BY number LIMIT :limit", after=after, limit=limit)
 
-    def with_details_of(self, pseudonyms: Collection[str]) -> list[Chained]:
+    def with_details_of(self, pseudonyms: Collection[str]) -> list[ChainedEntry]:
         return self._chained("pseudonym IN :keys AND detail != ''", keys=list(pseudonyms))
 
-    def unproven_with(self, text: str) -> list[Chained]:
+    def possibly_naming(self, text: str) -> list[ChainedEntry]:
         """Of the entries whose detail may be about anyone, at least those whose detail holds the text."""
         return self._chained(
-            f"{UNPROVEN} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=containing(text)
+            f"{MAY_NAME_OTHERS} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=containing(text)
         )
 
     def remove_detail(self, number: int, proof: bytes) -> None:
@@ -120,7 +120,7 @@ class EntryRows:
             limit=limit,
             offset=offset,
         )
-        return [AuditEntry(number, clock.moment(time), *rest) for number, time, *rest in rows]
+        return [AuditEntry(number, clock.to_datetime(time), *rest) for number, time, *rest in rows]
 
     def outcomes(self, wanted: AuditFilter, actions: Collection[str]) -> list[Row]:
         """Each entry's time, station, action, outcome and reason."""
@@ -142,9 +142,12 @@ class EntryRows:
         condition, values = _condition(wanted)
         return int(self._db.value(f"SELECT count(*) FROM audit WHERE {condition}", **values))
 
-    def _chained(self, condition: str, **values: object) -> list[Chained]:
+    def _chained(self, condition: str, **values: object) -> list[ChainedEntry]:
         rows = self._db.rows(f"SELECT * FROM audit WHERE {condition}", **values)
-        return [Chained(Facts(*facts), detail, salt, seal, link) for *facts, detail, salt, seal, link in rows]
+        return [
+            ChainedEntry(EntryFacts(*facts), detail, salt, seal, link)
+            for *facts, detail, salt, seal, link in rows
+        ]
 
 
 def new_receipts() -> Iterator[str]:

@@ -12,7 +12,7 @@ BATCH = 200
 
 
 @dataclass(frozen=True)
-class Large:
+class LargeTable:
     """A table of which only the rows that differ are copied."""
 
     key: str
@@ -25,16 +25,16 @@ class Large:
 
 
 LARGE = {
-    "images": Large("capture", "SELECT capture FROM images", "image", 1),
-    "projections": Large(
+    "images": LargeTable("capture", "SELECT capture FROM images", "image", 1),
+    "projections": LargeTable(
         "capture",
         "SELECT capture, engine FROM templates WHERE capture IN (SELECT capture FROM projections)",
         "projection",
         1,
     ),
-    "templates": Large("capture", "SELECT capture, engine FROM templates", "template", 2),
-    "used": Large("uid", "SELECT uid FROM used", "mark", 5, owners=""),
-    "audit": Large("number", "SELECT number, salt, link FROM audit"),
+    "templates": LargeTable("capture", "SELECT capture, engine FROM templates", "template", 2),
+    "used": LargeTable("uid", "SELECT uid FROM used", "hash", 5, owners=""),
+    "audit": LargeTable("number", "SELECT number, salt, link FROM audit"),
 }
 
 

@@ -18,14 +18,14 @@ class EndDate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bars:
+class AccessLimits:
     """The restrictions that an operator can lift."""
 
     suspended: bool = False
     end: EndDate | None = None
 
     @classmethod
-    def strictest(cls, several: Collection["Bars"]) -> "Bars":
+    def strictest(cls, several: Collection["AccessLimits"]) -> "AccessLimits":
         ends = [each.end for each in several if each.end]
         return cls(
             any(each.suspended for each in several), min(ends, key=lambda end: end.ends_at, default=None)
@@ -52,17 +52,17 @@ class RestrictionRows:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def bars(self, pseudonyms: list[str] | None = None) -> dict[str, Bars]:
+    def limits(self, pseudonyms: list[str] | None = None) -> dict[str, AccessLimits]:
         """Of those who have any, among these or among everyone."""
         where = "" if pseudonyms is None else "WHERE pseudonym IN :keys"
         suspended = set(self._db.column(f"SELECT pseudonym FROM suspensions {where}", keys=pseudonyms))
         rows = self._db.rows(f"SELECT * FROM end_dates {where}", keys=pseudonyms)
         ends = {pseudonym: EndDate(*end) for pseudonym, *end in rows}
-        return {each: Bars(each in suspended, ends.get(each)) for each in suspended | ends.keys()}
+        return {each: AccessLimits(each in suspended, ends.get(each)) for each in suspended | ends.keys()}
 
-    def set_bars(self, pseudonym: str, bars: Bars) -> None:
-        (self.suspend if bars.suspended else self.resume)(pseudonym)
-        self.set_end(pseudonym, bars.end)
+    def set_limits(self, pseudonym: str, limits: AccessLimits) -> None:
+        (self.suspend if limits.suspended else self.resume)(pseudonym)
+        self.set_end(pseudonym, limits.end)
 
     def suspend(self, pseudonym: str) -> None:
         self._add("suspensions", [(pseudonym,)])

@@ -29,9 +29,9 @@ TABLES = {
     "projections": f"capture {CAPTURE}, projection BLOB NOT NULL",
     "templates": f"""capture {CAPTURE}, engine TEXT NOT NULL, template BLOB NOT NULL,
         placement BLOB NOT NULL""",
-    # How a used photograph is recognized: an imprint under a capture's uid, or with '', a fingerprint.
+    # How a used photograph is recognized: an aligned hash under a capture's uid, or with '', a photo hash.
     "used": f"""uid TEXT NOT NULL PRIMARY KEY, pseudonym {SUBJECT}, capture TEXT NOT NULL,
-        kind TEXT NOT NULL, turn INTEGER NOT NULL, mark BLOB NOT NULL""",
+        kind TEXT NOT NULL, turn INTEGER NOT NULL, hash BLOB NOT NULL""",
     # Restrictions hold whether or not the store has their subject, so they refer to no other table.
     "suspensions": "pseudonym TEXT NOT NULL PRIMARY KEY",
     "end_dates": f"pseudonym TEXT NOT NULL PRIMARY KEY, end_date TEXT NOT NULL, ends_at {REAL}",
@@ -54,7 +54,7 @@ TABLES = {
 }
 """In an order that their references allow."""
 
-UNPROVEN = "outcome NOT IN ('match', 'done')"
+MAY_NAME_OTHERS = "outcome NOT IN ('match', 'done')"
 """The entries whose detail may be about someone else than their subject."""
 
 INDEXES = f"""
@@ -68,7 +68,7 @@ INDEXES = f"""
     CREATE INDEX undo_by_subject ON undo (pseudonym);
     CREATE INDEX erased_by_merge ON erased (merged_into) WHERE merged_into IS NOT NULL;
     CREATE INDEX audit_by_subject ON audit (pseudonym);
-    CREATE INDEX audit_unproven ON audit (number) WHERE {UNPROVEN};
+    CREATE INDEX audit_unproven ON audit (number) WHERE {MAY_NAME_OTHERS};
 """
 
 

@@ -20,7 +20,7 @@ LOCKED = f"""(failures + retakes >= {lockout.MOST_IN_A_ROW}
 STATUS = f"""CASE WHEN present = 0 THEN 'set_aside' WHEN {EXPIRED} THEN 'expired'
     WHEN subjects.pseudonym IN (SELECT pseudonym FROM suspensions) THEN 'suspended'
     WHEN {LOCKED} THEN 'locked' ELSE 'active' END"""
-"""Expiry comes before the other bars, so that a suspension never keeps someone's data past its time."""
+"""Expiry comes first, so that a suspension or a lock never keeps someone's data past its time."""
 
 DESCRIBED = f"""
     SELECT subjects.pseudonym, id, name, {STATUS}, enrolled_at, last_seen_at, last_match_at,
@@ -144,7 +144,9 @@ class SubjectRows:
 
     def consents(self, pseudonym: str) -> list[Consent]:
         sql = "SELECT text, time, operator FROM consents WHERE pseudonym = :key ORDER BY time"
-        return [Consent(text, clock.moment(time), by) for text, time, by in self._db.rows(sql, key=pseudonym)]
+        return [
+            Consent(text, clock.to_datetime(time), by) for text, time, by in self._db.rows(sql, key=pseudonym)
+        ]
 
     def failed_searches(self, station: str) -> Failures:
         sql = "SELECT failures, retakes, locked_until FROM searches WHERE station = :station"
@@ -185,16 +187,16 @@ class SubjectRows:
             status=Status(status),
             captures=len(captures),
             sides=tuple(sorted(Side(eye.split()[1]) for eye in set(captures))),
-            enrolled_at=clock.moment(enrolled_at),
-            last_seen_at=clock.moment(last_seen_at),
-            expires_at=clock.moment(min(last_seen_at + self._retention, ends_at or float("inf"))),
+            enrolled_at=clock.to_datetime(enrolled_at),
+            last_seen_at=clock.to_datetime(last_seen_at),
+            expires_at=clock.to_datetime(min(last_seen_at + self._retention, ends_at or float("inf"))),
             end_date=date.fromisoformat(end_date) if end_date else None,
             locked_until=failed.lock_end(self._db.now),
-            consent=Consent(consent or "", clock.moment(consented_at or enrolled_at), operator or ""),
+            consent=Consent(consent or "", clock.to_datetime(consented_at or enrolled_at), operator or ""),
             pseudonym=pseudonym,
             failures=failed.failures,
             retakes=failed.retakes,
-            last_match_at=clock.moment(last_match_at) if last_match_at else None,
+            last_match_at=clock.to_datetime(last_match_at) if last_match_at else None,
             groups=tuple(json.loads(groups)),
             has_pin=bool(has_pin),
         )

@@ -11,20 +11,20 @@ PASSED_KEPT = 5_000
 """Photographs remembered for each subject, besides the enrolled ones: three years at four checks a day."""
 
 
-class Kind(StrEnum):
-    ENROLLED_FINGERPRINT = "enrolled fingerprint"
-    ENROLLED_IMPRINT = "enrolled imprint"
-    PASSED_FINGERPRINT = "passed fingerprint"
-    PASSED_IMPRINT = "passed imprint"
+class HashKind(StrEnum):
+    ENROLLED_PHOTO = "enrolled photo"
+    ENROLLED_ALIGNED = "enrolled aligned"
+    PASSED_PHOTO = "passed photo"
+    PASSED_ALIGNED = "passed aligned"
 
 
-ENROLLED = (Kind.ENROLLED_FINGERPRINT, Kind.ENROLLED_IMPRINT)
+ENROLLED = (HashKind.ENROLLED_PHOTO, HashKind.ENROLLED_ALIGNED)
 
 
-class Mark(NamedTuple):
-    kind: Kind
+class StoredHash(NamedTuple):
+    kind: HashKind
     capture: str
-    """The uid of the capture that it belongs to or was read against. A passed fingerprint has none."""
+    """The uid of the capture that it belongs to or was read against. A passed photo hash has none."""
     value: bytes
     """Only the engine knows what is in it."""
     turn: int = 0
@@ -35,37 +35,39 @@ class UsedRows:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def of_subject(self, pseudonym: str, *, passed: bool = True, after: int = -1) -> list[Mark]:
+    def of_subject(self, pseudonym: str, *, passed: bool = True, after: int = -1) -> list[StoredHash]:
         """Those of the turns `after` one, in order. Without `passed`, the enrolled ones alone."""
         rows = self._db.rows(
-            """SELECT kind, capture, mark, turn FROM used
+            """SELECT kind, capture, hash, turn FROM used
                WHERE pseudonym = :key AND turn > :after AND turn <= :until ORDER BY turn""",
             key=pseudonym,
             after=after,
             until=NO_LIMIT if passed else 0,
         )
         return [
-            Mark(Kind(kind), capture, self._db.unseal(mark, owner("mark", pseudonym, capture)), turn)
-            for kind, capture, mark, turn in rows
+            StoredHash(
+                HashKind(kind), capture, self._db.unseal(used, owner("hash", pseudonym, capture)), turn
+            )
+            for kind, capture, used, turn in rows
         ]
 
     def all(self) -> set[tuple[str, str]]:
         """Each row's subject and uid."""
         return set(self._db.rows("SELECT pseudonym, uid FROM used"))
 
-    def add(self, pseudonym: str, marks: Iterable[Mark]) -> None:
+    def add(self, pseudonym: str, hashes: Iterable[StoredHash]) -> None:
         """Those that are there already are left out, and the oldest passed ones make room."""
-        for mark in marks:
+        for used in hashes:
             next_turn = "(SELECT coalesce(max(turn), 0) + 1 FROM used WHERE pseudonym = :key)"
             turn = self._db.value(
                 f"""INSERT INTO used VALUES (:uid, :key, :capture, :kind,
-                    {0 if mark.kind in ENROLLED else next_turn}, :mark)
+                    {0 if used.kind in ENROLLED else next_turn}, :hash)
                     ON CONFLICT DO NOTHING RETURNING turn""",
-                uid=mark_uid(pseudonym, mark),
+                uid=hash_uid(pseudonym, used),
                 key=pseudonym,
-                capture=mark.capture,
-                kind=mark.kind,
-                mark=self._db.seal(mark.value, owner("mark", pseudonym, mark.capture)),
+                capture=used.capture,
+                kind=used.kind,
+                hash=self._db.seal(used.value, owner("hash", pseudonym, used.capture)),
             )
             if turn and turn > PASSED_KEPT:
                 sql = "DELETE FROM used WHERE pseudonym = :key AND turn > 0 AND turn <= :oldest"
@@ -76,5 +78,5 @@ class UsedRows:
         self._db.run(sql, key=pseudonym, captures=list(captures))
 
 
-def mark_uid(pseudonym: str, mark: Mark) -> str:
-    return hashlib.sha256(f"{pseudonym} {mark.capture} {mark.kind}".encode() + mark.value).hexdigest()[:24]
+def hash_uid(pseudonym: str, used: StoredHash) -> str:
+    return hashlib.sha256(f"{pseudonym} {used.capture} {used.kind}".encode() + used.value).hexdigest()[:24]

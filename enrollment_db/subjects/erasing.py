@@ -5,7 +5,7 @@ import re
 from enrollment_db.audit import chain
 from enrollment_db.records import Subject
 from enrollment_db.store import Transaction
-from enrollment_db.store.restrictions import Bars, Erasures, id_digest
+from enrollment_db.store.restrictions import AccessLimits, Erasures, id_digest
 from enrollment_db.store.subjects import SubjectRow
 
 
@@ -47,7 +47,7 @@ def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
             tx,
             (
                 entry
-                for entry in tx.entries.unproven_with(words)
+                for entry in tx.entries.possibly_naming(words)
                 if whole.search(entry.detail)
                 and not (entry.facts.action == "admit" and entry.facts.pseudonym)
             ),
@@ -56,7 +56,7 @@ def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
 
 def _forget(tx: Transaction, subject: Subject | SubjectRow, *, mentions: bool = True) -> None:
     tx.subjects.delete(subject.pseudonym)
-    tx.restrictions.set_bars(subject.pseudonym, Bars())
+    tx.restrictions.set_limits(subject.pseudonym, AccessLimits())
     if mentions:
         remove_mentions(tx, subject)
     tx.start_generation()

@@ -14,12 +14,12 @@ from enrollment_db.records import MAX_EYES, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow
-from enrollment_db.store.restrictions import Bars, Erasures
+from enrollment_db.store.restrictions import AccessLimits, Erasures
 from enrollment_db.support import text
 
 
 def merge(tx: Transaction, gallery: Gallery, kept: Subject, other: Subject) -> None:
-    """The kept subject gains the other's captures, consents, groups and history, and the stricter bars."""
+    """The kept subject gains the other's captures, consents, groups and history. The stricter limits hold."""
     if kept.pseudonym == other.pseudonym:
         raise InvalidInput(f"Both ids are {kept.id}. Choose two subjects.")
     ours, theirs = (gallery.references(tx.captures.of_subject(each.pseudonym)) for each in (kept, other))
@@ -30,7 +30,7 @@ def merge(tx: Transaction, gallery: Gallery, kept: Subject, other: Subject) -> N
     )
     _move_record(tx, kept, other)
     tx.subjects.delete(other.pseudonym)
-    tx.restrictions.set_bars(other.pseudonym, Bars())
+    tx.restrictions.set_limits(other.pseudonym, AccessLimits())
     tx.restrictions.add_erasures(Erasures({other.pseudonym: kept.pseudonym}))
     tx.start_generation()
 
@@ -74,9 +74,9 @@ def _move_captures(
         facts = (*eyes[old.eye], old.quality, old.enrolled_at.timestamp())
         row = CaptureRow(tx.new_capture_id(), uids[old.uid], kept.pseudonym, 1, *facts)
         tx.captures.add(row, tx.captures.image(old.id) or b"", tx.captures.extracted(old.id, old.pseudonym))
-    marks = tx.used.of_subject(other.pseudonym)
+    hashes = tx.used.of_subject(other.pseudonym)
     tx.used.add(
-        kept.pseudonym, (each._replace(capture=uids[each.capture]) for each in marks if each.capture in uids)
+        kept.pseudonym, (each._replace(capture=uids[each.capture]) for each in hashes if each.capture in uids)
     )
 
 
@@ -97,4 +97,6 @@ def _move_record(tx: Transaction, kept: Subject, other: Subject) -> None:
         retakes=max(kept.retakes, other.retakes),
         locked_until=max(locks, default=0),
     )
-    tx.restrictions.set_bars(key, Bars.strictest(tx.restrictions.bars([key, other.pseudonym]).values()))
+    tx.restrictions.set_limits(
+        key, AccessLimits.strictest(tx.restrictions.limits([key, other.pseudonym]).values())
+    )

@@ -16,14 +16,14 @@ from enrollment_db.audit.chain import record
 from enrollment_db.errors import InvalidInput
 from enrollment_db.gallery.extraction import decode_image
 from enrollment_db.gallery.gallery import Gallery
-from enrollment_db.gallery.replays import hand_on_imprints
+from enrollment_db.gallery.replays import hand_on_hashes
 from enrollment_db.records import OTHER_SIDE, AuditEntry, Capture, Status, Subject
 from enrollment_db.settings.values import read_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.restrictions import EndDate
 from enrollment_db.subjects import erasing, merging
 from enrollment_db.subjects.changes import Change, ChangeRow
-from enrollment_db.subjects.dossier import is_dossier_of, write_dossier
+from enrollment_db.subjects.exporting import is_export_of, write_export
 from enrollment_db.subjects.lookup import find_subject, set_aside_as, subject_if_enrolled
 from enrollment_db.support import clock, pins, text
 from enrollment_db.support.days import parse_end_date, plausible_end
@@ -47,7 +47,7 @@ class Subjects:
 
     def count(self, text: str = "", *, status: Status | None = None) -> int:
         """A count without a text tells of nobody in particular, so it needs no sign-in."""
-        with self._session.read(Permission.LIST_SUBJECTS if text else Permission.LOOK) as tx:
+        with self._session.read(Permission.LIST_SUBJECTS if text else Permission.PUBLIC) as tx:
             return tx.subjects.count(text, status)
 
     def get(self, subject_id: str) -> Subject:
@@ -164,7 +164,7 @@ class Subjects:
         with self._session.write(Permission.ERASE) as tx:
             if tx.calendar != tx.now:
                 raise InvalidInput(
-                    f"The clock says {clock.spoken(clock.moment(tx.now))}. Set it right first."
+                    f"The clock says {clock.local_text(clock.to_datetime(tx.now))}. Set it right first."
                 )
             if expired := tx.subjects.search("", Status.EXPIRED):
                 self._erase(tx, expired, reason="expired")
@@ -178,7 +178,7 @@ class Subjects:
                 raise InvalidInput(
                     f"That is the only capture of {capture.subject}. Erase the subject instead."
                 )
-            hand_on_imprints(tx, capture, self._gallery.references(captures))
+            hand_on_hashes(tx, capture, self._gallery.references(captures))
             erasing.remove_capture(tx, capture.pseudonym, capture.uid)
             record(tx, "remove_capture", capture.pseudonym, detail=f"capture {capture.id}")
             self._leave_no_copy(tx)
@@ -199,10 +199,10 @@ class Subjects:
         self._session.store.file.require_unrelated(file)
         with self._changing(subject_id, Permission.EXPORT_SUBJECT, set_aside_too=True) as (tx, subject):
             if not replace:
-                require_free(file, partial(is_dossier_of, subject))
+                require_free(file, partial(is_export_of, subject))
             record(tx, "export", subject.pseudonym, detail="subject's data")
         with self._session.read(Permission.EXPORT_SUBJECT) as tx:
-            write_dossier(tx, find_subject(tx, subject_id, set_aside_too=True), file)
+            write_export(tx, find_subject(tx, subject_id, set_aside_too=True), file)
 
     @contextmanager
     def _changing(

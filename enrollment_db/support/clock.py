@@ -12,7 +12,7 @@ def now() -> float:
     return time.time()
 
 
-def moment(seconds: float) -> datetime:
+def to_datetime(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
@@ -25,6 +25,6 @@ def end_of(day: date) -> float:
     return datetime.combine(min(max(day, FIRST_DAY), LAST_DAY), datetime.max.time()).timestamp()
 
 
-def spoken(when: datetime) -> str:
+def local_text(when: datetime) -> str:
     """For a message, in the station's time zone."""
     return f"{when.astimezone():%Y-%m-%d %H:%M:%S}"

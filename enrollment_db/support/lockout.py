@@ -31,7 +31,7 @@ class Failures:
     def lock_end(self, now: float) -> datetime | None:
         """None without a lock, and for one that does not end by itself."""
         timed = now < self.locked_until <= now + HORIZON_SECONDS and not self.capped
-        return clock.moment(self.locked_until) if timed else None
+        return clock.to_datetime(self.locked_until) if timed else None
 
     def is_locked(self, now: float) -> bool:
         return self.capped or self.lock_end(now) is not None

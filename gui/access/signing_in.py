@@ -9,7 +9,7 @@ from enrollment_db import Registry
 from enrollment_db.access.session import SUPERVISOR
 from gui.station import Station
 from gui.station.state import State
-from gui.tasks import Latest, explain
+from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, label, logo, paragraph, set_tone
 from gui.widgets.form import Form
@@ -34,7 +34,7 @@ class SignInPage(QWidget):
 
     def __init__(self, station: Station) -> None:
         super().__init__()
-        self._station, self._work = station, Latest(station.tasks)
+        self._station, self._work = station, LatestTask(station.tasks)
         self.name, self.passphrase = Field("Account"), Field("Passphrase", secret=True)
         self._why, self._problem = paragraph(role="muted"), paragraph()
         self._problem.setFixedHeight(54)

@@ -27,7 +27,7 @@ RETRY_MS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class TracedFrame:
     frame: Frame
     overlay: Overlay
 
@@ -59,7 +59,7 @@ class Feed(QObject):
     problem_changed = Signal()
     previewed = Signal(object)
     """The newest Picture from a camera or video."""
-    sighted = Signal(object)
+    frame_traced = Signal(object)
     """The newest Sighting from a camera or video."""
     arrived = Signal(object)
     """Each Shot from a watched folder."""
@@ -75,9 +75,12 @@ class Feed(QObject):
         """Whether a screen shows the source. If none does, frames are not worked on."""
         self._tasks, self.ready = tasks, ready
         self._stop = threading.Event()
-        self._lent = threading.Lock()
+        self._paused = threading.Lock()
         self._threads: list[threading.Thread] = []
-        self._pictures, self._sightings = Mailbox(tasks, self.previewed), Mailbox(tasks, self.sighted)
+        self._pictures, self._traced_frames = (
+            Mailbox(tasks, self.previewed),
+            Mailbox(tasks, self.frame_traced),
+        )
         self._poll = QTimer(self, interval=PROBLEM_POLL_MS)
         self._poll.timeout.connect(lambda: self._set_problem(self.source and self.source.problem))
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
@@ -105,14 +108,14 @@ class Feed(QObject):
             thread.join()
 
     @contextmanager
-    def lent(self) -> Iterator[None]:
+    def paused(self) -> Iterator[None]:
         """While an attempt analyzes the frames and passes them to `report`, the feed does not."""
-        with self._lent:
+        with self._paused:
             yield
 
     def report(self, frame: Frame, analysis: Analysis) -> None:
         stop = self._stop
-        self._sightings.put(Sighting(frame, Overlay(analysis)), lambda: not stop.is_set())
+        self._traced_frames.put(TracedFrame(frame, Overlay(analysis)), lambda: not stop.is_set())
 
     def _release(self) -> Source | None:
         """Stop reading, and return the source if it is the feed's to close."""
@@ -160,7 +163,7 @@ class Feed(QObject):
 
     def _analyze(self, source: Source, stop: threading.Event) -> None:
         for frame in source.frames(stop=stop):
-            if self.watched and self.ready.is_set() and not self._lent.locked():
+            if self.watched and self.ready.is_set() and not self._paused.locked():
                 self.report(frame, engine.extract(frame.photograph))
 
     def _collect(self, source: Source, stop: threading.Event) -> None:

@@ -63,15 +63,15 @@ class Shot:
         return cls(name, analysis, Picture.of(analyzed(first), FIRST_SIDE), lambda: analyzed(whole()))
 
 
-Pick = Path | QImage
+ChosenPhoto = Path | QImage
 """A photograph that the operator chose, not yet read."""
 
 
-def analyze(pick: Pick) -> Shot:
-    return Shot.of_file(pick) if isinstance(pick, Path) else Shot.of_image(pick)
+def analyze(photo: ChosenPhoto) -> Shot:
+    return Shot.of_file(photo) if isinstance(photo, Path) else Shot.of_image(photo)
 
 
-def picks_in(data: QMimeData) -> list[Pick]:
+def photos_in(data: QMimeData) -> list[ChosenPhoto]:
     """The files or the image in a drop or on the clipboard."""
     if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
         return [*paths]

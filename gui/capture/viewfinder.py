@@ -38,7 +38,7 @@ class Viewfinder(PhotoView):
         super().__init__(tasks, "Photograph")
         self.hint = "", Tone.MUTED
         self.badge = ""
-        self.invitation = "photograph", "", ""
+        self.placeholder = "photograph", "", ""
         """An icon, a heading and a sentence."""
 
     def show_hint(self, text: str = "", tone: Tone = Tone.MUTED) -> None:
@@ -46,8 +46,8 @@ class Viewfinder(PhotoView):
         self.setAccessibleDescription(text)
         self.update()
 
-    def invite(self, icon: str, heading: str, sentence: str) -> None:
-        self.invitation = icon, heading, sentence
+    def show_placeholder(self, icon: str, heading: str, sentence: str) -> None:
+        self.placeholder = icon, heading, sentence
         self.show_picture(None)
         self.show_hint()
         self.setAccessibleDescription(f"{heading}. {sentence}")
@@ -57,15 +57,15 @@ class Viewfinder(PhotoView):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.picture is None:
-                self._paint_invitation(painter)
+                self._paint_placeholder(painter)
             painter.setFont(self.font())
             if self.hint[0]:
                 self._paint_pill(painter, *self.hint, top=self.height() - PILL_HEIGHT - INSET)
             if self.badge:
                 self._paint_pill(painter, self.badge, Tone.PLAIN, top=INSET)
 
-    def _paint_invitation(self, painter: QPainter) -> None:
-        icon, heading, sentence = self.invitation
+    def _paint_placeholder(self, painter: QPainter) -> None:
+        icon, heading, sentence = self.placeholder
         x, y, width = self.width() / 2, self.height() / 2, min(self.width() - 40, 440)
         place = QRectF(x - ICON_SIDE / 2, y - ICON_SIDE - 28, ICON_SIDE, ICON_SIDE)
         theme.icon_drawing(icon, _ink(Tone.WARN if icon == "warning" else Tone.MUTED)).render(painter, place)

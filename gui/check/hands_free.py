@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 import engine
 from engine.capture.sources import now
-from gui.capture.feed import Sighting
-from gui.tasks import Latest, Tasks
+from gui.capture.feed import TracedFrame
+from gui.tasks import LatestTask, Tasks
 
 if TYPE_CHECKING:
     from engine import Analysis
@@ -33,7 +33,7 @@ class HandsFree(QObject):
 
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
-        self._comparing = Latest(tasks)
+        self._comparing = LatestTask(tasks)
         self.is_taken = False
         """Whether the person at the camera has had their check, or is having it."""
         self._checked: Analysis | None = None
@@ -48,7 +48,7 @@ class HandsFree(QObject):
         """The id of the one who was let in, while they may still be at the camera."""
         return self._passed if now() - self._passed_seen < LINGER_SECONDS else None
 
-    def note_verdict(self, probe: Analysis | None, passed: str | None) -> None:
+    def note_result(self, probe: Analysis | None, passed: str | None) -> None:
         self._checked, self._frames = probe or self._newest, 0
         self._has_passed = passed is not None
         if passed:
@@ -59,8 +59,8 @@ class HandsFree(QObject):
         self.is_taken, self._checked, self._frames = False, None, 0
         self._comparing.cancel()
 
-    def see(self, sighting: Sighting) -> None:
-        analysis, arrived = sighting.overlay.analysis, sighting.frame.arrived
+    def see(self, traced: TracedFrame) -> None:
+        analysis, arrived = traced.overlay.analysis, traced.frame.arrived
         if not analysis.quality.is_retina:
             self._frames = 0
             if self.is_taken and arrived - self._last_seen >= GONE_SECONDS:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame
 
 from enrollment_db import AuditEntry, Decision, Permission
 from gui.station import Station
-from gui.tasks import Latest
-from gui.widgets.controls import Line, label, set_tone
+from gui.tasks import LatestTask
+from gui.widgets.controls import ElidedLabel, label, set_tone
 from gui.widgets.layout import boxed, column, row
 from gui.wording import trail
 
@@ -24,8 +24,8 @@ class RecentChecks(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName("Recent checks")
-        self._station, self._loading = station, Latest(station.tasks)
-        self.places = [(Line("outcome"), Line("person")) for _ in range(SHOWN)]
+        self._station, self._loading = station, LatestTask(station.tasks)
+        self.places = [(ElidedLabel("outcome"), ElidedLabel("person")) for _ in range(SHOWN)]
         self._cells = [boxed(column(*place, gap=0)) for place in self.places]
         layout = row(label("Recent\nchecks", "caption"), *((cell, 1) for cell in self._cells), gap=16)
         layout.setContentsMargins(14, 8, 14, 8)

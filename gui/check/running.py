@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from engine.capture.sources import Frame, Source, now
-from enrollment_db import Check, Decision, Registry
+from enrollment_db import CheckResult, Decision, Registry
 from gui.capture.shot import Shot
 from gui.station import Station
 
@@ -16,29 +16,29 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownResult:
     """What the Check screen shows: a check, with its photograph."""
 
-    check: Check | None = None
+    check: CheckResult | None = None
     """None when the card shows an error or a manual admission."""
     probe: Shot | None = None
     is_error: bool = False
     given: float = field(default_factory=now)
 
 
-def check_photograph(registry: Registry, subject: str | None, shot: Shot, pin: str) -> Shown:
+def check_photograph(registry: Registry, subject: str | None, shot: Shot, pin: str) -> ShownResult:
     if subject is None:
-        return Shown(registry.checks.identify(shot.analysis, source=shot.name, pin=pin), shot)
-    return Shown(registry.checks.verify(subject, shot.analysis, source=shot.name, pin=pin), shot)
+        return ShownResult(registry.checks.identify(shot.analysis, source=shot.name, pin=pin), shot)
+    return ShownResult(registry.checks.verify(subject, shot.analysis, source=shot.name, pin=pin), shot)
 
 
-def check_arrival(station: Station, source: Source, shot: Shot, just_passed: str | None) -> Shown:
+def check_arrival(station: Station, source: Source, shot: Shot, just_passed: str | None) -> ShownResult:
     """Hands-free, a watched folder's new photograph starts its own attempt, so waiting leaves no entry."""
     attempt = station.registry.checks.begin(None, source, just_passed=just_passed)
     check = attempt.offer(shot.analysis, now()) or attempt.finish()
     if shot.frame and station.settings.delete_consumed:
         source.discard(shot.frame)
-    return Shown(check, shot)
+    return ShownResult(check, shot)
 
 
 def check_source(
@@ -48,7 +48,7 @@ def check_source(
     stop: threading.Event,
     pin: str,
     just_passed: str | None,
-) -> Shown:
+) -> ShownResult:
     """One attempt, shown as it goes. Its probe is the frame that matched, or else the clearest."""
     last: tuple[Frame, Analysis] | None = None
     clearest = last
@@ -60,9 +60,9 @@ def check_source(
         if source.continuous:
             station.feed.report(frame, analysis)
 
-    with station.feed.lent():
+    with station.feed.paused():
         check = station.registry.checks.watch(
             subject, source, pin=pin, just_passed=just_passed, stop=stop, on_frame=show
         )
     probe = last if check and check.decision is Decision.MATCH else clearest
-    return Shown(check, Shot.of_frame(*probe) if probe else None)
+    return ShownResult(check, Shot.of_frame(*probe) if probe else None)

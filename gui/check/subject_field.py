@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QListView, QStyledItemDelegate
 
 from enrollment_db import Subject
-from gui.tasks import Latest, Tasks
+from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import Field
 
 SUGGESTIONS = 7
@@ -21,7 +21,7 @@ class SubjectField(Field):
         super().__init__("Subject id", placeholder)
         self.suggests = True
         self._search = search
-        self._searching = Latest(tasks)
+        self._searching = LatestTask(tasks)
         self._model = QStandardItemModel(self)
         self.suggestions = QCompleter(self._model, self)
         self.suggestions.setWidget(self)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 import engine
-from enrollment_db import Check, Registry
+from enrollment_db import CheckResult, Registry
 from gui.station import Station
 from gui.widgets.controls import paragraph
 from gui.widgets.form import Form
@@ -30,15 +30,15 @@ def gather_evidence(registry: Registry, capture_id: int, analysis: Analysis) -> 
     return Evidence.of(images, probe, reference, probe.compare(reference))
 
 
-def ask_why(parent: QWidget, station: Station, check: Check, analysis: Analysis) -> None:
+def ask_why(parent: QWidget, station: Station, check: CheckResult, analysis: Analysis) -> None:
     """It opens once the Registry has given the enrolled picture, which may need someone's leave."""
     assert check.capture_id is not None
     work = partial(gather_evidence, station.registry, check.capture_id, analysis)
-    station.supervision.run(work, partial(Why, parent, station, check), station.report)
+    station.supervision.run(work, partial(WhyDialog, parent, station, check), station.report)
 
 
-class Why(Form):
-    def __init__(self, parent: QWidget, station: Station, check: Check, evidence: Evidence) -> None:
+class WhyDialog(Form):
+    def __init__(self, parent: QWidget, station: Station, check: CheckResult, evidence: Evidence) -> None:
         room = parent.window().size()
         pane = min(PANE, (room.width() - AROUND_PANES) // 3, room.height() - ABOVE_AND_BELOW)
         super().__init__(parent, "Why?", check.message, width=DIALOG_WIDTH - 3 * (PANE - pane))

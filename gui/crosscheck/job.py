@@ -23,7 +23,7 @@ class Job:
     def __init__(self, archive: Path, out: Path, closing: threading.Event) -> None:
         self.archive, self.out = archive, out
         self.stop = threading.Event()
-        self.progress = "Listing the photographs", 0, 0
+        self.status = "Listing the photographs", 0, 0
         """The step, and how many of its items are done, of how many."""
         self._closing = closing
 
@@ -39,5 +39,5 @@ class Job:
         for done, item in enumerate(items, 1):
             if self.stop.is_set() or self._closing.is_set():
                 raise Stopped
-            self.progress = description, done, total
+            self.status = description, done, total
             yield item

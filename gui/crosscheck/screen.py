@@ -16,7 +16,7 @@ from gui.crosscheck.job import Job, Stopped
 from gui.dialogs.batch import REFRESH_MS
 from gui.screen import Screen
 from gui.station import Station
-from gui.tasks import Latest, explain
+from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets import files
 from gui.widgets.controls import button, message, paragraph, progress_bar, say
@@ -27,18 +27,18 @@ from gui.widgets.stepper import Stepper
 from gui.widgets.table import ROW_HEIGHT, Column, PagedTable, Query
 
 if TYPE_CHECKING:
-    from engine.crosscheck.filing import Entry
+    from engine.crosscheck.filing import FiledPhoto
     from engine.evidence import Evidence
 
-INVITATION = (
+INTRODUCTION = (
     "Find the photographs in an archive that are filed under the wrong subject or eye. Choose a folder with "
     "a subfolder for each subject, a folder of DICOM files, or a CSV with the columns file and subject. "
     "Nobody is enrolled, and nothing in the archive is changed."
 )
 COLUMNS = [
     Column[Finding]("Finding", lambda each: each.kind.heading, 120),
-    Column[Finding]("File", lambda each: each.entry.name),
-    Column[Finding]("Subject", lambda each: each.entry.subject, 130),
+    Column[Finding]("File", lambda each: each.photo.name),
+    Column[Finding]("Subject", lambda each: each.photo.subject, 130),
     Column[Finding]("Other file", lambda each: each.other.name if each.other else ""),
     Column[Finding]("Other subject", lambda each: each.other.subject if each.other else "", 130),
     Column[Finding](
@@ -51,11 +51,11 @@ COLUMNS = [
 ROWS_IN_VIEW = 4
 
 
-def _evidence(entry: Entry, other: Entry) -> Evidence:
+def _evidence(photo: FiledPhoto, other: FiledPhoto) -> Evidence:
     """Two different eyes have no alignment to show."""
     from engine.evidence import Evidence
 
-    first, second = engine.extract_file(entry.path), engine.extract_file(other.path)
+    first, second = engine.extract_file(photo.path), engine.extract_file(other.path)
     probe = engine.Probe(second.template)
     comparison = probe.compare(first.template)
     shown = comparison if comparison.score >= engine.passing_score() else engine.Comparison(0.0)
@@ -68,13 +68,13 @@ class CrosscheckScreen(Screen):
         self.findings: list[Finding] = []
         self._job: Job | None = None
         self._report: Path | None = None
-        self._opening = Latest(station.tasks)
+        self._opening = LatestTask(station.tasks)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._build()
         self._timer.timeout.connect(self._show_progress)
         self.table.selection_changed.connect(self._show_finding)
         self.stepper.stepped.connect(self.table.selectRow)
-        self._show_state(INVITATION, Tone.MUTED)
+        self._show_state(INTRODUCTION, Tone.MUTED)
 
     def _build(self) -> None:
         self._choosers = [
@@ -125,7 +125,7 @@ class CrosscheckScreen(Screen):
 
     def _show_progress(self) -> None:
         if self._job:
-            step, done, total = self._job.progress
+            step, done, total = self._job.status
             self.status.setText(f"{step}: {done:,} of {total:,}" if total else f"{step}…")
             self._bar.setRange(0, total)
             self._bar.setValue(done)
@@ -163,25 +163,25 @@ class CrosscheckScreen(Screen):
     def _show_finding(self) -> None:
         if (finding := self.table.selected) is None:
             return
-        entry, other = finding.entry, finding.other
+        photo, other = finding.photo, finding.other
         self.stepper.show_place(self.table.currentIndex().row(), len(self.findings))
         self.message.setText(finding.message)
         self.action.setText(f"What to do: {finding.action}")
         say(self._problem, "")
-        self.pair.show_alone(None, entry.name)
+        self.pair.show_alone(None, photo.name)
         if other:
             self._opening.replace(
-                partial(_evidence, entry, other), partial(self._show_pair, entry, other), self._miss
+                partial(_evidence, photo, other), partial(self._show_pair, photo, other), self._miss
             )
         else:
             self._opening.replace(
-                lambda: Picture.of(read_photograph(entry.path)),
-                lambda picture: self.pair.show_alone(picture, entry.name),
+                lambda: Picture.of(read_photograph(photo.path)),
+                lambda picture: self.pair.show_alone(picture, photo.name),
                 self._miss,
             )
 
-    def _show_pair(self, entry: Entry, other: Entry, evidence: Evidence) -> None:
-        self.pair.show_pair(evidence, entry.name, other.name + ", aligned on it" * evidence.is_aligned)
+    def _show_pair(self, photo: FiledPhoto, other: FiledPhoto, evidence: Evidence) -> None:
+        self.pair.show_pair(evidence, photo.name, other.name + ", aligned on it" * evidence.is_aligned)
 
     def _miss(self, error: Exception) -> None:
         say(self._problem, explain(error), Tone.WARN)

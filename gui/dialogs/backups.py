@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from enrollment_db import Changes
+from enrollment_db import RestoreChanges
 from enrollment_db.backup.daily import SUFFIX
 from gui.station import Station
 from gui.widgets import files
@@ -73,7 +73,12 @@ def undo_restore(parent: QWidget, station: Station) -> None:
 
 
 def _confirm(
-    parent: QWidget, station: Station, action: str, work: Callable[[], object], news: str, changes: Changes
+    parent: QWidget,
+    station: Station,
+    action: str,
+    work: Callable[[], object],
+    news: str,
+    changes: RestoreChanges,
 ) -> None:
     form = Form(parent, f"{action}?", "No erasure, suspension, end date or audit entry is lost.")
     form.add(card(*map(paragraph, changes.sentences()), gap=8))

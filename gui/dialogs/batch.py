@@ -37,7 +37,7 @@ Job = Callable[[threading.Event], Iterable[Refusal | None]]
 """Yields None for each one that went well, and stops early once the event is set."""
 
 
-class Batch(Form):
+class BatchDialog(Form):
     def __init__(
         self, parent: QWidget, station: Station, title: str, verb: str, total: int, job: Job
     ) -> None:

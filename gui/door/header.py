@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 from gui.station import Station
 from gui.status_bar import ServerLight
 from gui.theme import Tone
-from gui.widgets.controls import Line, label
+from gui.widgets.controls import ElidedLabel, label
 from gui.widgets.layout import row
-from gui.widgets.signal_light import SignalLight
+from gui.widgets.status_light import StatusLight
 
 LONGEST_OPERATOR = 24
 
@@ -17,8 +17,8 @@ class DoorHeader(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self._station = station
-        self.door, self.clock = Line("sign"), label(role="sign")
-        self.camera, self.operator = SignalLight("camera"), SignalLight("account")
+        self.door, self.clock = ElidedLabel("sign"), label(role="sign")
+        self.camera, self.operator = StatusLight("camera"), StatusLight("account")
         self.setLayout(
             row((self.door, 1), self.camera, ServerLight(station), self.operator, self.clock, gap=24)
         )

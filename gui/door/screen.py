@@ -6,11 +6,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from gui.access.signing_in import change_shift, sign_out
+from gui.check.result_card import ASK_THE_GUARD, CardText
 from gui.check.screen import CheckScreen
-from gui.check.verdict import ASK_THE_GUARD, Card
 from gui.door.header import DoorHeader
 from gui.door.mode import leave_checkpoint
-from gui.door.verdict import DoorVerdict
+from gui.door.result_card import DoorResultCard
 from gui.overlay.layers import PREVIEW_LAYERS
 from gui.screen import MARGIN
 from gui.theme import Tone
@@ -22,23 +22,23 @@ ACROSS = {"sign": 35, "light": 70, "outcome": 72, "person": 72}
 
 
 class DoorScreen(CheckScreen):
-    verdict_card = DoorVerdict
+    card_class = DoorResultCard
 
     def _lay_out(self) -> None:
         station = self.station
         self.setObjectName("door")
         self.setAccessibleName("Checkpoint")
-        self.stage.allow_only_live()
-        self.stage.show_layers(PREVIEW_LAYERS)
+        self.photo_area.allow_only_live()
+        self.photo_area.show_layers(PREVIEW_LAYERS)
         self.header = DoorHeader(station)
         self.shift = button("Change shift…", partial(change_shift, self, station))
         self.sign_out = button("Sign out", partial(sign_out, station))
         self.exit = button("Leave checkpoint mode", partial(leave_checkpoint, station), icon="lock")
-        self.stage.sitter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        side = boxed(column((self.stage.view, 1), self.stage.sitter, self.asking))
-        # The verdict's letters follow its size, so its size must not follow them.
-        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        body = row((self.verdict, 7), (side, 3), gap=14)
+        self.photo_area.synthetic_eye.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        side = boxed(column((self.photo_area.view, 1), self.photo_area.synthetic_eye, self.request))
+        # The result's letters follow its size, so its size must not follow them.
+        self.result_card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        body = row((self.result_card, 7), (side, 3), gap=14)
         tools = self.admit, self.suspend, self.unlock, self.why, self.next, STRETCH, self.sound, self.shift
         foot = row(*tools, self.sign_out, self.exit, gap=6)
         self.setLayout(column(self.header, (body, 1), self.recent, foot, margin=MARGIN))
@@ -57,13 +57,15 @@ class DoorScreen(CheckScreen):
         self.shift.setText("Sign in…" if state.has_accounts and not state.operator else "Change shift…")
         self.sign_out.setVisible(state.operator is not None)
 
-    def _invitation(self) -> Card:
+    def _idle_text(self) -> CardText:
         feed = self.station.feed
         if self._is_store_empty:
-            return Card("No subjects", "enroll", Tone.MUTED, ASK_THE_GUARD, "Nobody is enrolled yet.")
+            return CardText("No subjects", "enroll", Tone.MUTED, ASK_THE_GUARD, "Nobody is enrolled yet.")
         if feed.problem or not feed.name:
-            return Card("No camera", "camera", Tone.WARN, ASK_THE_GUARD, feed.problem or "No source is set.")
+            return CardText(
+                "No camera", "camera", Tone.WARN, ASK_THE_GUARD, feed.problem or "No source is set."
+            )
         if self._is_hands_free:
-            return super()._invitation()
+            return super()._idle_text()
         first = "Type your PIN, then press Enter." if self.station.settings.require_pin else "Press Enter."
-        return Card("Ready", instruction=first if self.asking.claimed is None else "Scan your badge.")
+        return CardText("Ready", instruction=first if self.request.claimed is None else "Scan your badge.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from enrollment_db import ImportRow, read_import_csv, read_import_folders
 from enrollment_db.support import text
-from gui.dialogs.batch import Batch, Refusal
+from gui.dialogs.batch import BatchDialog, Refusal
 from gui.station import Station
 from gui.theme import Tone
 from gui.widgets import files
@@ -56,7 +56,7 @@ def _confirm(parent: QWidget, station: Station, path: Path, rows: list[ImportRow
         if consent.given.isChecked():
             form.accept()
             work = partial(job, consent.text, groups.value, other_eyes.isChecked())
-            Batch(parent, station, f"Importing {size}", "enrolled", len(rows), work)
+            BatchDialog(parent, station, f"Importing {size}", "enrolled", len(rows), work)
         else:
             form.fail("Confirm their consent first.")
 

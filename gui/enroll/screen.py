@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QCheckBox
 
 from engine.batch import attempt_each
 from enrollment_db import Enrollment, Subject, UnknownSubject
-from gui.capture.feed import Sighting
-from gui.capture.shot import Pick, Shot, analyze
-from gui.capture.stage import Stage
+from gui.capture.feed import TracedFrame
+from gui.capture.photo_area import PhotoArea
+from gui.capture.shot import ChosenPhoto, Shot, analyze
 from gui.enroll.best_frames import BestFrames
 from gui.enroll.bulk import import_csv, import_folders
 from gui.enroll.captures import CaptureCard, Captures
 from gui.screen import Screen
 from gui.station import Station
-from gui.tasks import Latest, explain
+from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets.consent import ConsentBox
 from gui.widgets.controls import Field, button, label, menu_button, message, say
@@ -28,15 +28,15 @@ MOST_CAPTURES = 12
 
 
 class EnrollScreen(Screen):
-    stage: Stage
+    photo_area: PhotoArea
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.stage = Stage(station.tasks, station.feed, "to enroll it", several=True)
+        self.photo_area = PhotoArea(station.tasks, station.feed, "to enroll it", several=True)
         self.best_frames = BestFrames(self)
-        self._reviewing = Latest(station.tasks)
+        self._reviewing = LatestTask(station.tasks)
         self._existing: Subject | None = None
-        self._sitting = 0
+        self._enrollment_number = 0
         """Counts the people enrolled, so that a slow photograph never joins the next one."""
         self._wording = station.settings.consent_text
         self._build()
@@ -79,14 +79,17 @@ class EnrollScreen(Screen):
             gap=8,
         )
         self.arrange(
-            "Enroll", beside(self.stage.view, self._panel, PANEL_WIDTH + 40), self.stage.controls, self.bulk
+            "Enroll",
+            beside(self.photo_area.view, self._panel, PANEL_WIDTH + 40),
+            self.photo_area.controls,
+            self.bulk,
         )
         self.new_eye.hide()
 
     def _connect(self) -> None:
-        self.stage.picked.connect(self._open)
-        self.stage.arrived.connect(self._add)
-        self.stage.sighted.connect(self.best_frames.offer)
+        self.photo_area.picked.connect(self._open)
+        self.photo_area.arrived.connect(self._add)
+        self.photo_area.frame_traced.connect(self.best_frames.offer)
         self.best_frames.finished.connect(self._take_frames)
         self.captures.changed.connect(self._take_change)
         self.captures.opened.connect(self._hold)
@@ -163,7 +166,7 @@ class EnrollScreen(Screen):
         continuous = self.station.feed.continuous
         self.capture.setVisible(continuous)
         self.capture.setText("  Hold still…" if self.best_frames.running else "  Capture")
-        self.live.setVisible(continuous and self.stage.held is not None)
+        self.live.setVisible(continuous and self.photo_area.held is not None)
 
     def _change_subject(self) -> None:
         """Leave to add a strange eye holds for one id only."""
@@ -172,21 +175,21 @@ class EnrollScreen(Screen):
         self.refresh()
 
     def _take_change(self) -> None:
-        if self.stage.held not in [capture.shot for capture in self.captures.cards]:
-            self.stage.release()
+        if self.photo_area.held not in [capture.shot for capture in self.captures.cards]:
+            self.photo_area.release()
         self.refresh()
 
     def _hold(self, shot: Shot) -> None:
-        self.stage.hold(shot)
+        self.photo_area.hold(shot)
         self._show_actions()
 
     def _go_live(self) -> None:
         self.best_frames.cancel()
-        self.stage.release()
+        self.photo_area.release()
         self._show_actions()
 
-    def _open(self, picks: list[Pick]) -> None:
-        if len(picks) + len(self.captures.cards) > MOST_CAPTURES:
+    def _open(self, chosen: list[ChosenPhoto]) -> None:
+        if len(chosen) + len(self.captures.cards) > MOST_CAPTURES:
             say(
                 self.problem,
                 f"Add at most {MOST_CAPTURES} captures at once. For many subjects, use Import.",
@@ -194,11 +197,11 @@ class EnrollScreen(Screen):
             )
             return
         say(self.problem, "")
-        work = self.station.with_engine(lambda: [shot for _, shot in attempt_each(analyze, picks)])
-        self.station.tasks.run(work, partial(self._take_shots, self._sitting), self._fail)
+        work = self.station.with_engine(lambda: [shot for _, shot in attempt_each(analyze, chosen)])
+        self.station.tasks.run(work, partial(self._take_shots, self._enrollment_number), self._fail)
 
-    def _take_shots(self, sitting: int, shots: Sequence[Shot | Exception]) -> None:
-        for shot in shots if sitting == self._sitting else ():
+    def _take_shots(self, number: int, shots: Sequence[Shot | Exception]) -> None:
+        for shot in shots if number == self._enrollment_number else ():
             if isinstance(shot, Shot):
                 self._add(shot)
             else:
@@ -218,12 +221,12 @@ class EnrollScreen(Screen):
         self.best_frames.start()
         self._show_actions()
 
-    def _take_frames(self, sightings: list[Sighting]) -> None:
+    def _take_frames(self, traced_frames: list[TracedFrame]) -> None:
         self._show_actions()
-        if sightings:
+        if traced_frames:
             self.station.tasks.run(
-                lambda: [Shot.of_frame(seen.frame, seen.overlay.analysis) for seen in sightings],
-                partial(self._take_shots, self._sitting),
+                lambda: [Shot.of_frame(seen.frame, seen.overlay.analysis) for seen in traced_frames],
+                partial(self._take_shots, self._enrollment_number),
             )
         else:
             quality = self.best_frames.last_quality
@@ -275,7 +278,7 @@ class EnrollScreen(Screen):
         self._show_actions()
 
     def _reset(self) -> None:
-        self._sitting += 1
+        self._enrollment_number += 1
         self.best_frames.cancel()
         self.captures.remove(self.captures.cards)
         for field in self.subject, self.name, self.groups, self.pin:

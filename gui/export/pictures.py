@@ -28,7 +28,7 @@ BANNER_BGR, BANNER_TYPE_SIZE = (60, 190, 255), 30
 
 
 @dataclass(frozen=True)
-class Words:
+class Caption:
     notice: str = ""
     """ASCII, for the file's properties."""
     warning: str = ""
@@ -46,7 +46,7 @@ class Words:
             )
 
 
-NO_WORDS = Words()
+NO_CAPTION = Caption()
 
 
 def _banner(text: str) -> Bytes:
@@ -56,19 +56,19 @@ def _banner(text: str) -> Bytes:
     return banner
 
 
-def as_png(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WORDS) -> bytes:
+def as_png(pixels: Bytes, overlay: Overlay, layers: Layer, caption: Caption = NO_CAPTION) -> bytes:
     image = to_image(pixels)
     with QPainter(image) as painter:
         overlay.paint(painter, layers)
-        words.paint(painter, pixels.shape[1])
+        caption.paint(painter, pixels.shape[1])
     png = cv2.imencode(".png", cv2.cvtColor(pixels_of(image), cv2.COLOR_BGRA2BGR))[1].tobytes()
     # OpenCV writes no text, and the writers that do are several times slower.
-    text = b"tEXtDescription\0" + words.description.encode("ascii")
+    text = b"tEXtDescription\0" + caption.description.encode("ascii")
     chunk = struct.pack(">I", len(text) - 4) + text + struct.pack(">I", zlib.crc32(text))
     return png[:PNG_HEADER_BYTES] + chunk + png[PNG_HEADER_BYTES:]
 
 
-def as_svg(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WORDS) -> bytes:
+def as_svg(pixels: Bytes, overlay: Overlay, layers: Layer, caption: Caption = NO_CAPTION) -> bytes:
     height, width = pixels.shape[:2]
     buffer = QBuffer()
     generator = QSvgGenerator()
@@ -77,10 +77,10 @@ def as_svg(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WOR
     generator.setSize(QSize(width, height))
     generator.setViewBox(QRectF(0, 0, width, height))
     generator.setTitle("RetinaID overlay")
-    generator.setDescription(words.description)
+    generator.setDescription(caption.description)
     with QPainter(generator) as painter:
         overlay.paint(painter, layers)
-        words.paint(painter, pixels.shape[1])
+        caption.paint(painter, pixels.shape[1])
     # Qt would embed the photograph as a PNG, which is ten times as slow and as large.
     photograph = b'<image width="%d" height="%d" xlink:href="data:image/jpeg;base64,%s"/>' % (
         width,
@@ -90,14 +90,14 @@ def as_svg(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WOR
     return bytes(buffer.data().data()).replace(b"</defs>", b"</defs>\n" + photograph, 1)
 
 
-def as_pdf(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WORDS) -> bytes:
+def as_pdf(pixels: Bytes, overlay: Overlay, layers: Layer, caption: Caption = NO_CAPTION) -> bytes:
     height, width = pixels.shape[:2]
     page = QSizeF(width, height) * (PDF_LONG_SIDE / max(width, height))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setCreator("RetinaID")
-    writer.setTitle(words.description)
+    writer.setTitle(caption.description)
     writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
@@ -106,7 +106,7 @@ def as_pdf(pixels: Bytes, overlay: Overlay, layers: Layer, words: Words = NO_WOR
         for top in range(0, height, rows):
             painter.drawImage(0, top, to_image(pixels[top : top + rows + PDF_STRIP_OVERLAP]))
         overlay.paint(painter, layers)
-        words.paint(painter, pixels.shape[1])
+        caption.paint(painter, pixels.shape[1])
     return bytes(buffer.data().data())
 
 

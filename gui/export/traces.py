@@ -85,12 +85,12 @@ def write_trace(
             raise ExportError(f"{file} is the photograph itself. Choose another name or folder.")
         file.parent.mkdir(parents=True, exist_ok=True)
         if name in PICTURE_FORMATS:
-            from gui.export.pictures import PICTURE_ENCODERS, Words
+            from gui.export.pictures import PICTURE_ENCODERS, Caption
             from gui.overlay.painter import Overlay
 
             assert photograph is not None
-            words = Words(notice(source), warning_of(analysis))
-            file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, words))
+            caption = Caption(notice(source), warning_of(analysis))
+            file.write_bytes(PICTURE_ENCODERS[name](photograph.pixels, Overlay(analysis), layers, caption))
         else:
             from gui.export.records import RECORD_WRITERS, describe
 

@@ -8,18 +8,18 @@ from PySide6.QtGui import QColor, QFont, QPainter
 
 import engine
 from enrollment_db import AuditEntry, Registry
-from gui.history import paper
+from gui.history import pdf
 from gui.wording import trail
 
 LABEL_WIDTH = 130
 LONGEST_VALUE = 700
 """Characters. More could run off the page."""
-INK, MUTED, RULE = map(paper.ink, ("text", "muted", "border"))
+INK, MUTED, RULE = map(pdf.ink, ("text", "muted", "border"))
 
 
 def write_record(registry: Registry, entry: AuditEntry, file: Path) -> None:
     registry.audit.record_export(f"record of entry {entry.number}", entry.subject)
-    paper.write_pdf(file, "Record of an entry", lambda painter, page: _paint(painter, page.width(), entry))
+    pdf.write_pdf(file, "Record of an entry", lambda painter, page: _paint(painter, page.width(), entry))
 
 
 def _lines(entry: AuditEntry) -> dict[str, str]:

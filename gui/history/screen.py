@@ -11,7 +11,7 @@ from enrollment_db import AuditEntry, AuditFilter
 from gui.history.record import write_record
 from gui.screen import Screen
 from gui.station import Station
-from gui.tasks import Latest
+from gui.tasks import LatestTask
 from gui.widgets import files
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import column, row
@@ -63,7 +63,7 @@ class HistoryScreen(Screen):
         )
         self.place, self.operator = _filter_choice("Station", {}), _filter_choice("Operator", {})
         self._choices = self.outcome, self.action, self.place, self.operator
-        self._naming = Latest(station.tasks)
+        self._naming = LatestTask(station.tasks)
         self.table = PagedTable(station.tasks, "Audit trail", COLUMNS, attrgetter("number"))
         self.total, self.entry = label(role="muted"), paragraph(role="status")
         self.entry.setFixedHeight(52)

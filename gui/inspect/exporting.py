@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from gui.capture.shot import Shot
-from gui.dialogs.batch import Batch, Refusal
+from gui.dialogs.batch import BatchDialog, Refusal
 from gui.export.naming import FORMATS, SUMMARY
 from gui.export.origin import IDENTIFIES, warning_of
 from gui.export.traces import Selection, export_traces, select, write_trace
@@ -72,6 +72,6 @@ def ask_formats(parent: QWidget, station: Station, layers: Layer, selection: Sel
             form.fail("Choose at least one format.")
         elif out := files.choose_folder(form, "Choose where the traces go"):
             form.accept()
-            Batch(parent, station, f"Exporting {size}", "exported", total, partial(job, out, formats))
+            BatchDialog(parent, station, f"Exporting {size}", "exported", total, partial(job, out, formats))
 
     form.ask("Choose destination…", submit)

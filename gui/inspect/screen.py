@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from gui import theme
-from gui.capture.feed import Sighting
-from gui.capture.shot import Pick, Shot, analyze
-from gui.capture.stage import Stage
+from gui.capture.feed import TracedFrame
+from gui.capture.photo_area import PhotoArea
+from gui.capture.shot import ChosenPhoto, Shot, analyze
 from gui.export.traces import Selection, select
-from gui.inspect.comparing import Comparing
+from gui.inspect.compare_dialog import CompareDialog
 from gui.inspect.exporting import ask_formats, export_folder, export_shot
 from gui.overlay.layers import COLORS, STANDARD_LAYERS, Layer
 from gui.screen import Screen
 from gui.station import Station
-from gui.tasks import Latest, explain
+from gui.tasks import LatestTask, explain
 from gui.widgets import files
 from gui.widgets.controls import button, checkbox, icon_button, label, menu_button, paragraph
 from gui.widgets.layout import STRETCH, card, column, row
@@ -69,32 +69,34 @@ def _facts(shot: Shot) -> str:
 
 
 class InspectScreen(Screen):
-    stage: Stage
+    photo_area: PhotoArea
 
     def __init__(self, station: Station) -> None:
         super().__init__(station)
-        self.stage = Stage(station.tasks, station.feed, "to inspect it")
-        self._sighting: Sighting | None = None
-        self._opening = Latest(station.tasks)
+        self.photo_area = PhotoArea(station.tasks, station.feed, "to inspect it")
+        self._traced: TracedFrame | None = None
+        self._opening = LatestTask(station.tasks)
         self._selection = Selection([])
         self._build()
-        self.stage.show_layers(self.layers)
-        self.stage.picked.connect(self._open)
-        self.stage.arrived.connect(self._hold_alone)
+        self.photo_area.show_layers(self.layers)
+        self.photo_area.picked.connect(self._open)
+        self.photo_area.arrived.connect(self._hold_alone)
         self.stepper.stepped.connect(self._step_to)
-        self.stage.sighted.connect(self._remember)
-        self.stage.view.zoomed.connect(lambda zoom: self._fit.setText("Fit" if zoom == 1 else f"{zoom:.1f}×"))
+        self.photo_area.frame_traced.connect(self._remember)
+        self.photo_area.view.zoomed.connect(
+            lambda zoom: self._fit.setText("Fit" if zoom == 1 else f"{zoom:.1f}×")
+        )
         station.feed.changed.connect(self._go_live)
         self._show_actions()
 
     def _build(self) -> None:
-        view = self.stage.view
+        view = self.photo_area.view
         self.switches = {
             layer: checkbox(name, layer in STANDARD_LAYERS) for layer, name in LAYER_NAMES.items()
         }
         for layer, switch in self.switches.items():
             switch.setIcon(_swatch(layer))
-            switch.toggled.connect(lambda: self.stage.show_layers(self.layers))
+            switch.toggled.connect(lambda: self.photo_area.show_layers(self.layers))
         self.facts = paragraph(role="muted")
         self.freeze = button("Freeze", self._freeze_or_go_live, icon="camera")
         self.export = menu_button(
@@ -119,7 +121,7 @@ class InspectScreen(Screen):
             width=260,
         )
         folder = button("Open folder…", self._choose_folder, icon="folder")
-        self.arrange("Inspect", row((view, 1), panel, gap=14), self.stage.controls, folder)
+        self.arrange("Inspect", row((view, 1), panel, gap=14), self.photo_area.controls, folder)
 
     @property
     def layers(self) -> Layer:
@@ -129,11 +131,11 @@ class InspectScreen(Screen):
         if folder := files.choose_folder(self, "Choose a folder of photographs"):
             self._open([folder])
 
-    def _open(self, picks: list[Pick]) -> None:
-        if paths := [pick for pick in picks if isinstance(pick, Path)]:
+    def _open(self, chosen: list[ChosenPhoto]) -> None:
+        if paths := [photo for photo in chosen if isinstance(photo, Path)]:
             self._opening.replace(partial(select, paths), self._browse)
         else:
-            self._opening.replace(self.station.with_engine(partial(analyze, picks[0])), self._hold_alone)
+            self._opening.replace(self.station.with_engine(partial(analyze, chosen[0])), self._hold_alone)
 
     def _browse(self, selection: Selection) -> None:
         if len(selection.photographs) > 1:
@@ -151,8 +153,8 @@ class InspectScreen(Screen):
 
     def _show_unreadable(self, error: Exception) -> None:
         """The photograph before must not stay in view, under this one's number."""
-        self.stage.release()
-        self.stage.view.invite("warning", "This file cannot be shown", explain(error))
+        self.photo_area.release()
+        self.photo_area.view.show_placeholder("warning", "This file cannot be shown", explain(error))
         self._show_actions()
 
     def _stop_browsing(self) -> None:
@@ -163,30 +165,30 @@ class InspectScreen(Screen):
         self._stop_browsing()
         self._hold(shot)
 
-    def _remember(self, sighting: Sighting) -> None:
-        self._sighting = sighting
+    def _remember(self, traced: TracedFrame) -> None:
+        self._traced = traced
 
     def _hold(self, shot: Shot) -> None:
-        self.stage.hold(shot)
+        self.photo_area.hold(shot)
         if folders := [each for each in self._selection.folders if Path(shot.name).is_relative_to(each)]:
-            self.stage.view.badge = str(Path(shot.name).relative_to(folders[0]))
+            self.photo_area.view.badge = str(Path(shot.name).relative_to(folders[0]))
         self._show_actions()
 
     def _freeze_or_go_live(self) -> None:
-        if self.stage.held:
+        if self.photo_area.held:
             self._go_live()
-        elif seen := self._sighting:
+        elif seen := self._traced:
             self._opening.replace(partial(Shot.of_frame, seen.frame, seen.overlay.analysis), self._hold_alone)
 
     def _go_live(self) -> None:
         self._opening.cancel()
-        self._sighting = None
+        self._traced = None
         self._stop_browsing()
-        self.stage.release()
+        self.photo_area.release()
         self._show_actions()
 
     def _show_actions(self) -> None:
-        shot = self.stage.held
+        shot = self.photo_area.held
         self.facts.setText(_facts(shot) if shot else "")
         self.export.setEnabled(shot is not None)
         self.compare.setEnabled(shot is not None)
@@ -197,8 +199,8 @@ class InspectScreen(Screen):
         self.freeze.setText("  Back to live" if shot else "  Freeze this frame")
 
     def _export(self, suffix: str) -> None:
-        if self.stage.held:
-            export_shot(self, self.station, self.stage.held, self.layers, suffix)
+        if self.photo_area.held:
+            export_shot(self, self.station, self.photo_area.held, self.layers, suffix)
 
     def _export_all(self) -> None:
         if self._selection.photographs:
@@ -207,6 +209,6 @@ class InspectScreen(Screen):
             export_folder(self, self.station, self.layers)
 
     def _compare(self) -> None:
-        shot = self.stage.held
+        shot = self.photo_area.held
         if shot and (other := files.choose_file(self, "Choose the other photograph", files.PHOTOGRAPHS)):
-            Comparing(self, self.station, shot, other)
+            CompareDialog(self, self.station, shot, other)

@@ -92,7 +92,7 @@ class SettingsScreen(Screen):
         self.require_pin = QCheckBox("Ask for the subject's PIN too. Whoever has none cannot match.")
         self.hands_free = QCheckBox("Hands-free: identify whoever steps up. Not with a PIN.")
         self.require_pin.toggled.connect(self.hands_free.setDisabled)
-        self.sounds = QCheckBox("Play a sound for each verdict")
+        self.sounds = QCheckBox("Play a sound for each result")
         self.sounds.clicked.connect(sounds.switch)
         self.site_command = Field("Command to run after each check", "None")
         advice = (
@@ -224,5 +224,7 @@ class SettingsScreen(Screen):
 
         form.ask(
             "Rotate",
-            partial(form.perform, self.station.supervision.run, self.registry.upkeep.rotate_key, rotated),
+            partial(
+                form.perform, self.station.supervision.run, self.registry.maintenance.rotate_key, rotated
+            ),
         )

@@ -5,8 +5,7 @@ from urllib.parse import quote
 
 from PySide6.QtWidgets import QWidget
 
-import enrollment_db
-from enrollment_db import StationKind
+from enrollment_db import SiteStation, StationKind
 from gui.station import Station
 from gui.widgets import files
 from gui.widgets.controls import Choice, Field
@@ -74,7 +73,7 @@ def invite(parent: QWidget, station: Station) -> None:
     form.ask("Save the invitation…", submit)
 
 
-def revoke(parent: QWidget, station: Station, other: enrollment_db.Station) -> None:
+def revoke(parent: QWidget, station: Station, other: SiteStation) -> None:
     text = "It is shut out at once, and matches nobody until it is invited again."
     form = Form(parent, f"Revoke {other.name}?", text)
     work = partial(station.registry.site.revoke, other.name)

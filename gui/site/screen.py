@@ -5,8 +5,7 @@ from operator import attrgetter
 
 from PySide6.QtWidgets import QFrame, QLayout, QPushButton
 
-import enrollment_db
-from enrollment_db import Permission
+from enrollment_db import Permission, SiteStation
 from gui.screen import Screen
 from gui.site import dialogs
 from gui.station import Station
@@ -16,20 +15,18 @@ from gui.widgets.layout import STRETCH, beside, boxed, card, column, row
 from gui.widgets.table import Column, PagedTable, Query
 from gui.wording.phrases import moment, phrase
 
-Member = enrollment_db.Station
 
-
-def _status(member: Member) -> tuple[str, Tone]:
+def _status(member: SiteStation) -> tuple[str, Tone]:
     if member.revoked:
         return "Revoked", Tone.BAD
     return ("Active", Tone.GOOD) if member.last_heard_at else ("Invited", Tone.INFO)
 
 
 COLUMNS = [
-    Column[Member]("Station", attrgetter("name")),
-    Column[Member]("Kind", lambda each: phrase(each.kind), 90),
-    Column[Member]("Status", lambda each: _status(each)[0], 110, lambda each: _status(each)[1]),
-    Column[Member]("Last heard from", lambda e: moment(e.last_heard_at) if e.last_heard_at else "", 180),
+    Column[SiteStation]("Station", attrgetter("name")),
+    Column[SiteStation]("Kind", lambda each: phrase(each.kind), 90),
+    Column[SiteStation]("Status", lambda each: _status(each)[0], 110, lambda each: _status(each)[1]),
+    Column[SiteStation]("Last heard from", lambda e: moment(e.last_heard_at) if e.last_heard_at else "", 180),
 ]
 
 

@@ -26,12 +26,12 @@ class Closing(Exception):
 
 
 @functools.cache
-def _spare_the_collector() -> None:
+def _freeze_collector() -> None:
     """A full collection of numba's objects, on whichever thread, would hold up the UI thread for 100 ms."""
     gc.freeze()
 
 
-class Upkeep(QObject):
+class Maintenance(QObject):
     progressed = Signal(str, float)
     """The step in hand and its fraction done. An empty step means that all is done."""
 
@@ -78,7 +78,7 @@ class Upkeep(QObject):
             engine.warm_up(report)
         finally:
             self._station.ready.set()
-        _spare_the_collector()
+        _freeze_collector()
 
     def _engine_loaded(self) -> None:
         self._station.store_changed.connect(self._rebuild)
@@ -99,15 +99,15 @@ class Upkeep(QObject):
     def _bring_up_to_date(self) -> list[Capture]:
         """Returns the captures that give no template."""
         registry = self._station.registry
-        if is_stale := bool(registry.upkeep.stale_captures()):
-            registry.upkeep.rebuild(
+        if is_stale := bool(registry.maintenance.stale_captures()):
+            registry.maintenance.rebuild(
                 lambda done, total: self._report("Updating templates", done / total), self._tasks.closing
             )
         if is_stale or not self._prepared:
             registry.prepare()
             self._prepared = True
         is_asked = is_stale or self._messages.holds(Condition.UNFIT_CAPTURES)
-        return registry.upkeep.unfit_captures() if is_asked else []
+        return registry.maintenance.unfit_captures() if is_asked else []
 
     def _rebuilt(self, unfit: list[Capture]) -> None:
         self._rebuilding = False

@@ -1,4 +1,4 @@
-"""A short tune for each verdict. They differ in rhythm and direction, as well as in pitch."""
+"""A short tune for each result. They differ in rhythm and direction, as well as in pitch."""
 
 import threading
 import time
@@ -96,4 +96,4 @@ class Speaker:
 
     def _fail(self, error: Exception) -> None:
         self._resting_until = time.monotonic() + REST_SECONDS
-        self._station.messages.hold(Condition.SOUND, "Verdicts make no sound, because no speaker was found.")
+        self._station.messages.hold(Condition.SOUND, "Results make no sound, because no speaker was found.")

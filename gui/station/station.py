@@ -15,7 +15,7 @@ from gui.capture.feed import Feed
 from gui.station.messages import Condition, Messages
 from gui.station.state import State
 from gui.station.supervision import Supervision
-from gui.tasks import Latest, Result, Tasks, explain
+from gui.tasks import LatestTask, Result, Tasks, explain
 from gui.theme import Tone
 from gui.widgets.form import Form
 from gui.wording.phrases import counted
@@ -23,7 +23,7 @@ from gui.wording.phrases import counted
 if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera
 
-POLL_MS, PATIENCE_MS = 500, 2300
+POLL_MS, SYNC_TIMEOUT_MS = 500, 2300
 """Together under 3 seconds. The Registry waits far longer for a server that stops in mid-answer."""
 
 
@@ -32,7 +32,7 @@ class Station(QObject):
     """This process or another has written to the store, or its server is back."""
     state_changed = Signal()
     """`state` or `site` has changed."""
-    went = Signal(str, str)
+    screen_requested = Signal(str, str)
     """Asks for a screen by name, turned to a subject."""
 
     def __init__(self, registry: Registry, camera: SyntheticCamera | None = None) -> None:
@@ -50,10 +50,10 @@ class Station(QObject):
         self.site: SiteStatus | None = None
         self.state = State.read(registry)
         self._revision: int | None = None
-        self._take_site(registry.site.keep_up())
-        self._looking, self._hearing = Latest(self.tasks), Latest(self.tasks)
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(self._give_up_hearing)
+        self._take_site(registry.site.sync())
+        self._looking, self._syncing = LatestTask(self.tasks), LatestTask(self.tasks)
+        self._sync_timeout = QTimer(self, singleShot=True, interval=SYNC_TIMEOUT_MS)
+        self._sync_timeout.timeout.connect(self._give_up_syncing)
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._poll_once)
         self._poll.start()
@@ -118,14 +118,14 @@ class Station(QObject):
 
     def _poll_once(self) -> None:
         """A slow answer is waited for: asking again in its place would never get one."""
-        if not self._hearing.busy:
-            self._patience.start()
-            self._hearing.follow(self.registry.site.keep_up, self._take_site, self._hold_problem)
+        if not self._syncing.busy:
+            self._sync_timeout.start()
+            self._syncing.follow(self.registry.site.sync, self._take_site, self._hold_problem)
         if not self._looking.busy:
             self._look_beyond(self._revision)
 
-    def _give_up_hearing(self) -> None:
-        if self._hearing.busy and self.site and not self.outage:
+    def _give_up_syncing(self) -> None:
+        if self._syncing.busy and self.site and not self.outage:
             problem = f"The site's database, {self.site.database}, is out of reach: it does not answer."
             self._take_site(replace(self.site, problem=problem))
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import RetinaIDError
 from enrollment_db import AccessRefused, Change, ChangeRow, StoreError, read_changes
 from enrollment_db.support.text import listed
-from gui.dialogs.batch import Batch, Refusal
+from gui.dialogs.batch import BatchDialog, Refusal
 from gui.station import Station
-from gui.subjects.erasing import FOR_GOOD, NAMED, Receipt, Receipts
+from gui.subjects.erasing import FOR_GOOD, NAMED, Receipt, ReceiptsDialog
 from gui.widgets import files
 from gui.widgets.controls import Choice, paragraph
 from gui.widgets.form import Form
@@ -85,5 +85,5 @@ def apply(parent: QWidget, station: Station, change: Change, rows: Sequence[Chan
                 yield None
 
     verb, done, _ = WORDS[change]
-    batch = Batch(parent, station, f"{verb} {counted(len(rows), 'subject')}", done, len(rows), job)
-    batch.finished.connect(lambda: Receipts(parent, station, receipts) if receipts else None)
+    batch = BatchDialog(parent, station, f"{verb} {counted(len(rows), 'subject')}", done, len(rows), job)
+    batch.finished.connect(lambda: ReceiptsDialog(parent, station, receipts) if receipts else None)

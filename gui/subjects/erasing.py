@@ -27,7 +27,7 @@ def erase(parent: QWidget, station: Station, subject: Subject) -> None:
 
     def erased(entry: AuditEntry) -> None:
         station.changed(f"Erased {subject.id}.")
-        Receipts(parent, station, [(subject.id, entry)])
+        ReceiptsDialog(parent, station, [(subject.id, entry)])
 
     work = partial(station.registry.subjects.erase, subject.id)
     form.ask("Erase", partial(form.perform, station.supervision.run, work, erased), "danger")
@@ -48,7 +48,7 @@ def purge_expired(parent: QWidget, station: Station) -> None:
     station.tasks.run(partial(subjects.search, status=Status.EXPIRED, limit=-1), ask)
 
 
-class Receipts(Form):
+class ReceiptsDialog(Form):
     def __init__(self, parent: QWidget, station: Station, receipts: Sequence[Receipt]) -> None:
         advice = (
             "The store no longer knows whom it erased. Keep this with the request: typed into History, "

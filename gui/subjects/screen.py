@@ -9,8 +9,8 @@ from enrollment_db import Permission, Status, Subject
 from gui.screen import Screen
 from gui.station import Station
 from gui.subjects import changes, erasing
-from gui.subjects.details import STATUS_TONES, Details
-from gui.subjects.several import Several
+from gui.subjects.selection_panel import SelectionPanel
+from gui.subjects.subject_panel import STATUS_TONES, SubjectPanel
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import PANEL_WIDTH, beside, card, column, row
 from gui.widgets.table import Column, PagedTable, Query
@@ -37,14 +37,14 @@ class SubjectsScreen(Screen):
         self.table = PagedTable(station.tasks, "Subjects", COLUMNS, attrgetter("pseudonym"))
         self.total = label(role="muted")
         self.table.setSelectionMode(PagedTable.SelectionMode.ExtendedSelection)
-        self.details, self.several = Details(station), Several(station)
+        self.subject_panel, self.selection_panel = SubjectPanel(station), SelectionPanel(station)
         self.from_csv = button("Changes from a CSV file…", partial(changes.from_csv, self, station))
         self.purge = button("Erase expired…", partial(erasing.purge_expired, self, station))
-        self._invitation = paragraph(
+        self._placeholder = paragraph(
             "Select a subject. With Ctrl or Shift, select several.", "muted", centered=True
         )
         listing = column(row((self.search, 1), self.status), (self.table, 1))
-        panel = card((self._invitation, 1), (self.details, 1), (self.several, 1))
+        panel = card((self._placeholder, 1), (self.subject_panel, 1), (self.selection_panel, 1))
         self.arrange(
             "Subjects", beside(listing, panel, PANEL_WIDTH + 40), self.total, self.from_csv, self.purge
         )
@@ -85,9 +85,9 @@ class SubjectsScreen(Screen):
 
     def _show_selected(self) -> None:
         subject, chosen = self.table.selected, self.table.chosen
-        self.details.show_subject(subject)
-        self.details.setVisible(subject is not None)
-        self.several.setVisible(len(chosen) > 1)
-        self.several.show_subjects(chosen)
-        self._invitation.setVisible(not chosen)
+        self.subject_panel.show_subject(subject)
+        self.subject_panel.setVisible(subject is not None)
+        self.selection_panel.setVisible(len(chosen) > 1)
+        self.selection_panel.show_subjects(chosen)
+        self._placeholder.setVisible(not chosen)
         self.purge.setVisible(self.station.offers(Permission.ERASE))

@@ -16,7 +16,7 @@ ROW = 2.0
 
 
 @dataclass(frozen=True)
-class Brush:
+class ChartPainter:
     painter: QPainter
     ink: Callable[[str], QColor]
     """A color by its name in the theme."""
@@ -49,7 +49,7 @@ def _total(counts: Counts) -> int:
     return sum(counts.values())
 
 
-def paint_legend(brush: Brush, area: QRectF) -> None:
+def paint_legend(brush: ChartPainter, area: QRectF) -> None:
     x, size = area.left(), brush.size
     for outcome, color in SERIES.items():
         brush.fill(QRectF(x, area.center().y() - 0.4 * size, 0.8 * size, 0.8 * size), color)
@@ -57,7 +57,7 @@ def paint_legend(brush: Brush, area: QRectF) -> None:
         x += 2.6 * size + brush.write(OUTCOMES[outcome][0], place, ink="muted")
 
 
-def paint_columns(brush: Brush, chart: Chart, area: QRectF) -> None:
+def paint_columns(brush: ChartPainter, chart: Chart, area: QRectF) -> None:
     """Stacked columns, under a scale of round numbers."""
     if not chart.bars:
         brush.write(chart.when_empty, area, CENTER, "muted")
@@ -88,7 +88,7 @@ def rows_height(chart: Chart, size: float) -> float:
     return ROW * size * (max(len(chart.bars), 1) + 1)
 
 
-def paint_rows(brush: Brush, chart: Chart, area: QRectF, most: int | None = None) -> None:
+def paint_rows(brush: ChartPainter, chart: Chart, area: QRectF, most: int | None = None) -> None:
     """A table with a stacked bar in each row. `most` is the count of a full bar."""
     size, height = brush.size, ROW * brush.size
     if not chart.bars:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPdfWriter
 
 from enrollment_db import Registry, Summary
-from gui.history.paper import ink, write_pdf
+from gui.history.pdf import ink, write_pdf
 from gui.summary import figures
-from gui.summary.charts import Brush, paint_columns, paint_legend, paint_rows, rows_height
+from gui.summary.charts import ChartPainter, paint_columns, paint_legend, paint_rows, rows_height
 from gui.wording.phrases import moment
 
 LETTERS = 9
@@ -25,7 +25,7 @@ def write_summary(registry: Registry, summary: Summary, file: Path) -> None:
 
 
 def _paint(summary: Summary, painter: QPainter, writer: QPdfWriter) -> None:
-    brush, top = Brush(painter, ink, LETTERS), 0.0
+    brush, top = ChartPainter(painter, ink, LETTERS), 0.0
 
     def take(height: float) -> QRectF:
         """The next strip of the page, or of a new one."""

@@ -12,12 +12,12 @@ from gui import theme
 from gui.screen import Screen
 from gui.station import Station
 from gui.summary import figures
-from gui.summary.charts import Brush, paint_columns, paint_legend, paint_rows, rows_height
+from gui.summary.charts import ChartPainter, paint_columns, paint_legend, paint_rows, rows_height
 from gui.summary.figures import Chart
 from gui.summary.report import write_summary
-from gui.tasks import Latest
+from gui.tasks import LatestTask
 from gui.widgets import files
-from gui.widgets.controls import Line, button, label
+from gui.widgets.controls import ElidedLabel, button, label
 from gui.widgets.layout import card, column, row, scrolling
 from gui.widgets.period import Period
 
@@ -25,7 +25,7 @@ LETTERS = 13
 
 
 class ChartCard(QFrame):
-    def __init__(self, paint: Callable[[Brush, Chart, QRectF], None]) -> None:
+    def __init__(self, paint: Callable[[ChartPainter, Chart, QRectF], None]) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._paint, self._chart = paint, Chart("", {}, "")
@@ -44,10 +44,12 @@ class ChartCard(QFrame):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
-            self._paint(Brush(painter, theme.color, LETTERS), self._chart, QRectF(self._plot.geometry()))
+            self._paint(
+                ChartPainter(painter, theme.color, LETTERS), self._chart, QRectF(self._plot.geometry())
+            )
 
 
-def _paint_days(brush: Brush, chart: Chart, area: QRectF) -> None:
+def _paint_days(brush: ChartPainter, chart: Chart, area: QRectF) -> None:
     paint_legend(brush, QRectF(area.left(), area.top(), area.width(), 20))
     paint_columns(brush, chart, area.adjusted(0, 22, 0, 0))
 
@@ -56,12 +58,12 @@ class SummaryScreen(Screen):
     def __init__(self, station: Station) -> None:
         super().__init__(station)
         self.summary: Summary | None = None
-        self._counting = Latest(station.tasks)
+        self._counting = LatestTask(station.tasks)
         self.period = Period("The last 30 days")
         self.save = button("Save as PDF…", self._save, icon="export")
         self.save.setEnabled(False)
         self.totals = {name: label("–", "title") for name in figures.TOTALS}
-        tiles = (card(count, Line("muted", name), gap=0) for name, count in self.totals.items())
+        tiles = (card(count, ElidedLabel("muted", name), gap=0) for name, count in self.totals.items())
         self.days = ChartCard(_paint_days)
         self.stations, self.retakes = ChartCard(paint_rows), ChartCard(paint_rows)
         tables = row((self.stations, 2), (self.retakes, 1))

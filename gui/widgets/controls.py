@@ -63,7 +63,7 @@ def paragraph(text: str = "", role: str = "", *, centered: bool = False) -> QLab
     return widget
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """One line of text, which ends in "…" where it does not fit."""
 
     def __init__(self, role: str = "", text: str = "") -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.capture.photograph import Photograph
-from gui.tasks import Latest, Tasks
+from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import checkbox, label
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.photo_view import PhotoView
@@ -59,7 +59,7 @@ class PairView(QWidget):
         self._blend.setValue(BLEND_STEPS // 2)
         self._blend.setAccessibleName("Blend from the first picture to the second")
         self._blend.setFixedWidth(200)
-        self._drawing = Latest(tasks, self)
+        self._drawing = LatestTask(tasks, self)
         panes = ((column(*pair, gap=4), 1) for pair in zip(self._captions, self.views, strict=True))
         controls = row(self._marks, STRETCH, label("First", "small"), self._blend, label("Second", "small"))
         self.setLayout(column((row(*panes), 1), controls))

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from gui import theme
 from gui.overlay.layers import STANDARD_LAYERS, Layer
 from gui.overlay.painter import Overlay
-from gui.tasks import Latest, Tasks
+from gui.tasks import LatestTask, Tasks
 from gui.widgets.picture import Picture
 
 CORNER = 10
@@ -43,14 +43,14 @@ ZOOM_KEYS: dict[int, float] = {
 
 
 @dataclass(frozen=True)
-class Sheet:
+class OverlayImage:
     """An overlay painted on a clear image, which covers `area` of the photograph."""
 
     image: QImage
     area: QRectF
 
 
-def _paint_sheet(overlay: Overlay, layers: Layer, area: QRectF, scale: float, line: float) -> Sheet:
+def _paint_overlay(overlay: Overlay, layers: Layer, area: QRectF, scale: float, line: float) -> OverlayImage:
     image = QImage(
         (area.size() * scale).toSize().expandedTo(QSizeF(1, 1).toSize()),
         QImage.Format.Format_ARGB32_Premultiplied,
@@ -60,7 +60,7 @@ def _paint_sheet(overlay: Overlay, layers: Layer, area: QRectF, scale: float, li
         painter.scale(scale, scale)
         painter.translate(-area.topLeft())
         overlay.paint(painter, layers, line)
-    return Sheet(image, QRectF(area.topLeft(), QSizeF(image.size()) / scale))
+    return OverlayImage(image, QRectF(area.topLeft(), QSizeF(image.size()) / scale))
 
 
 class PhotoView(QWidget):
@@ -76,14 +76,14 @@ class PhotoView(QWidget):
         self.setMinimumSize(160, 110)
         self.picture: Picture | None = None
         self.overlay: Overlay | None = None
-        self.sheet: Sheet | None = None
+        self.overlay_image: OverlayImage | None = None
         self.layers = STANDARD_LAYERS
         self.zoom = 1.0
         """Times the size that fits."""
         self._pan = QPointF()
         self._grabbed = QPointF()
         self._backdrop = backdrop
-        self._painting = Latest(tasks)
+        self._painting = LatestTask(tasks)
 
     def show_picture(self, picture: Picture | None, overlay: Overlay | None = None) -> None:
         self.picture, self.zoom, self._pan = picture, 1.0, QPointF()
@@ -102,12 +102,12 @@ class PhotoView(QWidget):
         self.overlay = overlay
         if overlay is None:
             self._painting.cancel()
-            self._show_sheet(None)
-        self._repaint_sheet()
+            self._show_overlay_image(None)
+        self._repaint_overlay()
 
     def show_layers(self, layers: Layer) -> None:
         self.layers = layers
-        self._repaint_sheet()
+        self._repaint_overlay()
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         """The point under `anchor` stays where it is."""
@@ -131,20 +131,22 @@ class PhotoView(QWidget):
         pan = self._pan + step
         self._pan = QPointF(min(max(pan.x(), -x_room), x_room), min(max(pan.y(), -y_room), y_room))
         self.update()
-        self._repaint_sheet()
+        self._repaint_overlay()
 
-    def _repaint_sheet(self) -> None:
+    def _repaint_overlay(self) -> None:
         if self.overlay is None or self.picture is None:
             return
         place, scale = self.placement()
         shown = place.intersected(QRectF(self.rect())).translated(-place.topLeft())
         area = QRectF(shown.topLeft() / scale, shown.size() / scale)
         line = min(self.zoom**0.3, 1.8) / scale
-        work = partial(_paint_sheet, self.overlay, self.layers, area, scale * self.devicePixelRatioF(), line)
-        self._painting.follow(work, self._show_sheet)
+        work = partial(
+            _paint_overlay, self.overlay, self.layers, area, scale * self.devicePixelRatioF(), line
+        )
+        self._painting.follow(work, self._show_overlay_image)
 
-    def _show_sheet(self, sheet: Sheet | None) -> None:
-        self.sheet = sheet
+    def _show_overlay_image(self, overlay_image: OverlayImage | None) -> None:
+        self.overlay_image = overlay_image
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -155,10 +157,10 @@ class PhotoView(QWidget):
                 place, scale = self.placement()
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(place, self.picture.for_width(place.width() * self.devicePixelRatioF()))
-                if self.sheet:
-                    area = self.sheet.area
+                if self.overlay_image:
+                    area = self.overlay_image.area
                     target = QRectF(place.topLeft() + area.topLeft() * scale, area.size() * scale)
-                    painter.drawImage(target, self.sheet.image)
+                    painter.drawImage(target, self.overlay_image.image)
             self._paint_frame(painter, bounds)
 
     def _paint_frame(self, painter: QPainter, bounds: QRectF) -> None:

@@ -18,7 +18,7 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from gui import theme
-from gui.tasks import Latest, Tasks
+from gui.tasks import LatestTask, Tasks
 from gui.theme import Tone
 from gui.widgets.controls import paragraph
 from gui.widgets.layout import column
@@ -61,7 +61,7 @@ class PagedModel(QAbstractTableModel, Generic[Record]):
     def __init__(self, tasks: Tasks, columns: Sequence[Column[Record]], parent: QTableView) -> None:
         super().__init__(parent)
         self._columns = columns
-        self._loading, self._reading = Latest(tasks, self), Latest(tasks, self)
+        self._loading, self._reading = LatestTask(tasks, self), LatestTask(tasks, self)
         self._query: Query[Record] = Query(int, lambda **_: [])
         self.total = self._offset = self._asked = 0
         self.rows: Sequence[Record] = []

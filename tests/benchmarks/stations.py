@@ -105,7 +105,7 @@ def reckon(desk, folders):
     """The acknowledged steps by kind. Raises if one is lost or doubled, or the trail does not verify."""
     for folder in folders:
         with opened(folder) as registry:
-            assert registry.site.keep_up().waiting == 0
+            assert registry.site.sync().waiting == 0
     with opened(desk) as registry:
         assert (registry.audit.verify(), registry.audit.damage_notes()) == (registry.audit.count(), 0)
         recorded = Counter(

@@ -62,7 +62,7 @@ def test_genuine_pairs(real_data, figure, name):
             for a, b in pairs
             if is_held_out(a.subject) == held_out
         ]
-        outcomes = [each.outcome for each in found]
+        outcomes = [each.decision for each in found]
         figure(f"{name}, {part}: missed, of {len(found)}", len(found) - outcomes.count("match"))
         figure(f"{name}, {part}:   called no match", outcomes.count("no_match"))
         figure(f"{name}, {part}:   lowest score", min(each.score for each in found))
@@ -77,13 +77,13 @@ def test_shared_marks(real_data, figure, mark):
         * (np.arange(len(pixels)) // 2 % 2)[:, None]
     )
     views = list(in_order(lambda i: analyze(marked(pixels[i], mark, offsets[i])), range(len(pixels))))
-    genuine = [verdict(*views[i : i + 2]).outcome == "match" for i in range(0, len(views), 2)]
+    genuine = [verdict(*views[i : i + 2]).decision == "match" for i in range(0, len(views), 2)]
     others = random.permutation([(i, j) for i, j in combinations(range(len(views)), 2) if i // 2 != j // 2])
     strangers = list(in_order(lambda pair: verdict(views[pair[0]], views[pair[1]]), others[:STRANGERS]))
     figure(f"{mark}: genuine pairs matched, of {len(genuine)}", 100 * np.mean(genuine), "%", at_least=95)
     figure(
         f"{mark}: strangers matched, of {len(strangers)}",
-        sum(v.outcome == "match" for v in strangers),
+        sum(v.decision == "match" for v in strangers),
         at_most=0,
     )
 
@@ -91,7 +91,7 @@ def test_shared_marks(real_data, figure, mark):
 @pytest.mark.parametrize("change", ["none", *CHANGES])
 def test_changed_pictures(real_data, figure, change):
     changed = in_order(lambda pair: analyze(CHANGES.get(change, np.asarray)(pair[1])), all_pairs(real_data))
-    found = [verdict(*pair).outcome == "match" for pair in zip(changed, enrolled(real_data), strict=True)]
+    found = [verdict(*pair).decision == "match" for pair in zip(changed, enrolled(real_data), strict=True)]
     figure(f"{change}: matched, of {len(found)}", sum(found), at_least=len(found))
 
 
@@ -102,5 +102,5 @@ def test_spliced_pictures(real_data, figure):
         alike = [(a, b) for a, b in combinations(views, 2) if a[0].side == b[0].side]
         for (first, second), pattern in zip(alike, [*SPLICES] * 4, strict=False):
             picture = analyze(spliced(first[0].field.image, second[0].field.image, pattern))
-            both.append(all(verdict(each[1], picture).outcome == "match" for each in (first, second)))
+            both.append(all(verdict(each[1], picture).decision == "match" for each in (first, second)))
     figure(f"Spliced pictures that pass both people, of {len(both)}", sum(both), at_most=0)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from engine import Probe, decide, read_imprint
+from engine import Probe, decide, read_aligned_hash
 from engine.capture.files import read_photograph
 from engine.documents.tables import read_table
 from engine.lab.synthetic import Conditions
@@ -42,17 +42,19 @@ SINGLE = (
 )
 
 
-def imprint(probe, enrolled):
+def aligned_hash(probe, enrolled):
     """None if the probe does not match, and so never meets the guard."""
     if probe is enrolled:
-        return read_imprint(probe)
+        return read_aligned_hash(probe)
     comparison = Probe(probe.template).compare(enrolled.template)
-    return read_imprint(probe, comparison.alignment) if decide([comparison]).outcome == "match" else None
+    return (
+        read_aligned_hash(probe, comparison.alignment) if decide([comparison]).decision == "match" else None
+    )
 
 
 def answers(probe, used, enrolled, frame=False):
     """Whether the probe is taken for a copy of `used`, under each enrolled capture that both match."""
-    pairs = [(imprint(probe, each), imprint(used, each)) for each in enrolled]
+    pairs = [(aligned_hash(probe, each), aligned_hash(used, each)) for each in enrolled]
     return [new.is_among([old.to_bytes()], frame=frame) for new, old in pairs if new and old]
 
 
@@ -119,18 +121,22 @@ def test_a_subject_with_many_passes(figure):
     enrolled = capture(1)
     probes = [analyze(eye(1).photograph(number, 640)) for number in range(1, 301)]
     stored, found = [], []
-    for new in (imprint(probe, enrolled) for probe in probes):
+    for new in (aligned_hash(probe, enrolled) for probe in probes):
         found.append(new.is_among(stored))
         stored.append(new.to_bytes())
     figure("Refused in 300 passes of a synthetic eye", 100 * np.mean(found), "%")
     random, caught = np.random.default_rng(7), []
     for number in range(1, 301, 3):
-        copy = imprint(analyze(copies.combined(eye(1).photograph(number, 640), random)), enrolled)
+        copy = aligned_hash(analyze(copies.combined(eye(1).photograph(number, 640), random)), enrolled)
         caught += [copy.is_among(stored)] if copy else []
     figure(f"Copies caught among them, of {len(caught)}", 100 * np.mean(caught), "%", at_least=98)
 
-    fresh = [imprint(capture(1, number), enrolled) for number in range(301, 321)]
-    figure("Reading an imprint", median_ms(lambda each: read_imprint(each).to_bytes(), probes[:20]), "ms")
+    fresh = [aligned_hash(capture(1, number), enrolled) for number in range(301, 321)]
+    figure(
+        "Reading an aligned hash",
+        median_ms(lambda each: read_aligned_hash(each).to_bytes(), probes[:20]),
+        "ms",
+    )
     for count in (1, 300):
         milliseconds = median_ms(lambda each, count=count: each.is_among(stored[:count]), fresh)
         figure(f"Testing it against {count}", milliseconds, "ms")

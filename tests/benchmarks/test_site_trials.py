@@ -126,11 +126,11 @@ def test_noticing_a_lost_server(desk, server, figure, fault):
         server.stop() if fault == "stopped" else server.send(signal.SIGSTOP)
         try:
             started = time.monotonic()
-            assert registry.site.keep_up().problem
+            assert registry.site.sync().problem
             figure(f"Noticing a {fault} server", time.monotonic() - started, "s", at_most=2.5)
         finally:
             server.start() if fault == "stopped" else server.send(signal.SIGCONT)
         started = time.monotonic()
-        while registry.site.keep_up().problem:
+        while registry.site.sync().problem:
             assert time.monotonic() < started + 10
             time.sleep(0.05)

@@ -159,8 +159,8 @@ def test_upkeep(fillers, tmp_path, figure):
         actions = {
             "Backup, verified": lambda: registry.backups.create(tmp_path / "backup", PASSPHRASE),
             "Restore": lambda: registry.backups.restore(tmp_path / "backup", PASSPHRASE),
-            "Key rotation": registry.upkeep.rotate_key,
-            "Check of every page": registry.upkeep.check,
+            "Key rotation": registry.maintenance.rotate_key,
+            "Check of every page": registry.maintenance.check,
         }
         for name, action in actions.items():
             figure(f"{name}, 2,000 captures with images", seconds(action), "s")

@@ -21,7 +21,7 @@ from tests.benchmarks.timing import run_process
 from tests.conftest import ROOT
 from tests.enrollment_db.postgres import shared_server
 from tests.enrollment_db.relay import Relay
-from tests.gui.conftest import dressed, registry  # noqa: F401
+from tests.gui.conftest import registry, themed  # noqa: F401
 from tests.gui.driver import Operator
 from tests.gui.test_site import FAILURES, outage
 
@@ -110,7 +110,7 @@ class Torrent(BackgroundSource):
             self._publish(Frame(engine.Photograph.from_pixels(pixels.copy()), self.name, arrived))
 
 
-def test_preview(qtbot, dressed, registry, video, figure, monkeypatch):  # noqa: F811
+def test_preview(qtbot, themed, registry, video, figure, monkeypatch):  # noqa: F811
     painted, analyzed, paint = [], [], Viewfinder.paintEvent
 
     def count_and_paint(view, event):
@@ -124,7 +124,7 @@ def test_preview(qtbot, dressed, registry, video, figure, monkeypatch):  # noqa:
         operator.use(video)
         idle(1)
         painted.clear()
-        operator.station.feed.sighted.connect(lambda _: analyzed.append(None))
+        operator.station.feed.frame_traced.connect(lambda _: analyzed.append(None))
         began = time.process_time()
         with longest_stall(figure, "1080p preview"):
             idle(SECONDS - 0.1)
@@ -134,7 +134,7 @@ def test_preview(qtbot, dressed, registry, video, figure, monkeypatch):  # noqa:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_memory(qtbot, dressed, registry, frames, figure):  # noqa: F811
+def test_memory(qtbot, themed, registry, frames, figure):  # noqa: F811
     sizes = []
     with Torrent(frames) as camera, window_on(qtbot, registry, camera=camera) as operator:
         operator.station.feed.previewed.connect(lambda _: (sizes.append(resident_mb()), camera.wanted.set()))
@@ -151,10 +151,10 @@ def test_start(tmp_path, figure):
 
 
 @pytest.mark.parametrize("failure", FAILURES)
-def test_losing_the_server(qtbot, dressed, registry, figure, failure):  # noqa: F811
+def test_losing_the_server(qtbot, themed, registry, figure, failure):  # noqa: F811
     def seconds_until(is_away):
         began = time.perf_counter()
-        idle(30, lambda: (operator.screen.verdict.word.text() == "No server") == is_away)
+        idle(30, lambda: (operator.screen.result_card.word.text() == "No server") == is_away)
         return time.perf_counter() - began
 
     server = shared_server()
@@ -172,14 +172,14 @@ def test_losing_the_server(qtbot, dressed, registry, figure, failure):  # noqa: 
     figure(f"Until it has recovered from a server that was {failure}", max(recovered), "s")
 
 
-def test_large_photograph(qtbot, dressed, registry, frames, tmp_path, figure):  # noqa: F811
+def test_large_photograph(qtbot, themed, registry, frames, tmp_path, figure):  # noqa: F811
     cv2.imwrite(str(tmp_path / "large.jpg"), cv2.resize(frames[0][:, 150:-150], (6000, 4000)))
     with window_on(qtbot, registry) as operator:
-        view = operator.go("Inspect").stage.view
+        view = operator.go("Inspect").photo_area.view
         with longest_stall(figure, "inspecting 6000 px with all layers"):
             began = time.perf_counter()
             operator.drop(tmp_path / "large.jpg")
-            idle(30, lambda: view.sheet)
+            idle(30, lambda: view.overlay_image)
             figure(
                 "Dropping a 6000 px photograph, to its overlay", 1000 * (time.perf_counter() - began), "ms"
             )
@@ -190,7 +190,7 @@ def test_large_photograph(qtbot, dressed, registry, frames, tmp_path, figure):  
                 idle(0.05)
 
 
-def test_hundred_thousand_subjects(qtbot, dressed, large, figure):  # noqa: F811
+def test_hundred_thousand_subjects(qtbot, themed, large, figure):  # noqa: F811
     def timed(name, action, is_done):
         began = time.perf_counter()
         action()

@@ -15,7 +15,7 @@ from tests.engine.views import POSES, analyze, capture, eye, verdict
 def test_a_changed_picture_is_fit_to_enroll_and_matches_its_own_eye_alone(change):
     changed = analyze(CHANGES[change](eye(1).photograph(1, 768)))
     assert changed.quality.fit_to_enroll
-    assert [verdict(changed, capture(seed)).outcome for seed in (1, 2)] == ["match", "no_match"]
+    assert [verdict(changed, capture(seed)).decision for seed in (1, 2)] == ["match", "no_match"]
 
 
 def close_up(seed, number):
@@ -34,8 +34,8 @@ def test_the_disc_alone_is_outlined_and_matches_another_close_up_and_the_whole_e
     assert first.field.to_photograph([circle.x, circle.y]) == pytest.approx([256, 256], abs=15)
     assert circle.radius * first.field.scale == pytest.approx(512 / 4.4, rel=0.15)
     assert first.quality.fit_to_enroll
-    assert [verdict(close_up(seed, 1), first).outcome for seed in (1, 2)] == ["match", "no_match"]
-    assert [verdict(first, capture(seed, 1)).outcome for seed in (1, 2)] == ["match", "no_match"]
+    assert [verdict(close_up(seed, 1), first).decision for seed in (1, 2)] == ["match", "no_match"]
+    assert [verdict(first, capture(seed, 1)).decision for seed in (1, 2)] == ["match", "no_match"]
     whole = capture(1, 1)
     for probe, reference in ((first, whole), (whole, first)):
         alignment = Probe(probe.template).compare(reference.template).alignment
@@ -49,7 +49,7 @@ def test_two_eyes_in_one_picture_are_a_retake_that_says_so(join):
     assert not both.quality.fit_to_enroll
     for seed in (1, 2):
         found = verdict(both, capture(seed))
-        assert (found.outcome, found.reason) == ("retake", "several_eyes")
+        assert (found.decision, found.reason) == ("retake", "several_eyes")
 
 
 def frames(*pixels):
@@ -61,7 +61,7 @@ def test_of_several_frames_of_one_eye_the_clearest_is_used_and_the_verdict_says_
     sharp = eye(1).photograph(1, 768)
     analysis = frames(np.zeros_like(sharp), cv2.GaussianBlur(sharp, (0, 0), 7), sharp)
     found = verdict(analysis, capture(1))
-    assert (analysis.frame, found.outcome) == (2, "match")
+    assert (analysis.frame, found.decision) == (2, "match")
     assert "3 views" in found.message
 
 

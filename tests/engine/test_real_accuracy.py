@@ -30,8 +30,8 @@ def genuine_pairs(rows):
 def test_eyes_match_themselves_and_no_other(real_data, name, misses, unfit):
     rows, analyses = analyzed(real_data / "identity" / name)
     genuine = genuine_pairs(rows)
-    assert np.mean([verdict(analyses[i], analyses[j]).outcome != "match" for i, j in genuine]) <= misses
-    assert not any(is_replay(analyses[i].fingerprint, analyses[j].fingerprint) for i, j in genuine)
+    assert np.mean([verdict(analyses[i], analyses[j]).decision != "match" for i, j in genuine]) <= misses
+    assert not any(is_replay(analyses[i].photo_hash, analyses[j].photo_hash) for i, j in genuine)
     assert np.mean([not each.quality.fit_to_enroll for each in analyses]) <= unfit
     for each in analyses:
         assert np.convolve(each.trace.strengths < 0.1, np.ones(20), "valid").max() < 20, "a trace leaps a gap"
@@ -39,7 +39,7 @@ def test_eyes_match_themselves_and_no_other(real_data, name, misses, unfit):
         probe = Probe(analyses[i].template)
         for j in range(max(0, i - 12), i):
             if rows[j]["eye_id"] != row["eye_id"]:
-                assert decide([probe.compare(analyses[j].template)]).outcome != "match"
+                assert decide([probe.compare(analyses[j].template)]).decision != "match"
 
 
 @pytest.mark.parametrize("name", ["ridb", "fire", "grape"])
@@ -53,5 +53,5 @@ def test_a_narrower_turned_red_free_camera_matches(real_data, name):
             pixels[..., [1, 1, 1]], field.to_photograph([256, 256]), across, random.uniform(-20, 20)
         )
         other = analyze(view)
-        outcomes += [verdict(other, analyses[i]).outcome, verdict(analyses[i], other).outcome]
+        outcomes += [verdict(other, analyses[i]).decision, verdict(analyses[i], other).decision]
     assert outcomes.count("match") >= 0.95 * len(outcomes)

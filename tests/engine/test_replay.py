@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from engine import Probe, image_placement, is_copy, move_imprint, read_imprint
+from engine import Probe, image_placement, is_copy, move_aligned_hash, read_aligned_hash
 from engine.lab.synthetic import Conditions
-from engine.replay.imprint import RECORD
+from engine.replay.aligned_hash import RECORD
 from engine.replay.lighting import CELLS, USUAL_LEVEL
 from tests.engine import copies
 from tests.engine.views import analyze, capture, eye, resaved, verdict
@@ -16,12 +16,12 @@ ENROLLED, OTHER, USED = 0, 1, 2
 
 
 def aligned(probe, reference):
-    assert verdict(probe, reference).outcome == "match"
+    assert verdict(probe, reference).decision == "match"
     return Probe(probe.template).compare(reference.template).alignment
 
 
-def imprint(probe, reference, placement=b""):
-    return read_imprint(probe, aligned(probe, reference), placement)
+def aligned_hash(probe, reference, placement=b""):
+    return read_aligned_hash(probe, aligned(probe, reference), placement)
 
 
 def copy_of(number, *changes):
@@ -32,7 +32,7 @@ def copy_of(number, *changes):
 
 
 def used_imprint():
-    return imprint(capture(1, USED), capture(1, ENROLLED)).to_bytes()
+    return aligned_hash(capture(1, USED), capture(1, ENROLLED)).to_bytes()
 
 
 def gray(pixels, random):
@@ -51,18 +51,20 @@ def gray(pixels, random):
 def test_a_disguised_copy_of_an_enrolled_or_a_used_photograph_is_caught(changes):
     copy = copy_of(USED, *changes)
     assert is_copy(copy, capture(1, USED), aligned(copy, capture(1, USED)))
-    assert imprint(copy, capture(1, ENROLLED)).is_among([used_imprint()])
+    assert aligned_hash(copy, capture(1, ENROLLED)).is_among([used_imprint()])
 
 
 def test_among_many_captures_only_a_copy_is_caught():
     enrolled = capture(1, ENROLLED)
-    stored = [read_imprint(enrolled).to_bytes()]
+    stored = [read_aligned_hash(enrolled).to_bytes()]
     for number in range(1, 13):
-        new = imprint(capture(1, number), enrolled)
+        new = aligned_hash(capture(1, number), enrolled)
         assert not new.is_among(stored)
         stored.append(new.to_bytes())
     for number in (0, 5, 12):
-        copy = imprint(copy_of(number, copies.relit, copies.turned, copies.cropped, copies.filmed), enrolled)
+        copy = aligned_hash(
+            copy_of(number, copies.relit, copies.turned, copies.cropped, copies.filmed), enrolled
+        )
         assert copy.is_among(stored)
         assert not copy.is_among(stored[:number] + stored[number + 1 :])
 
@@ -71,7 +73,7 @@ def test_among_many_captures_only_a_copy_is_caught():
 def test_the_frames_of_a_still_eye_are_no_copies(quality):
     frames = [eye(1).photograph(Conditions(gaze_x=gaze), 768) for gaze in (0, 1e-9, 0.002, 0.01, 0.07)]
     for first, second in pairwise(analyze(resaved(each, quality) if quality else each) for each in frames):
-        assert not imprint(second, first).is_among([read_imprint(first).to_bytes()], frame=True)
+        assert not aligned_hash(second, first).is_among([read_aligned_hash(first).to_bytes()], frame=True)
 
 
 def test_a_shot_that_looks_just_like_a_used_one_is_a_copy_whatever_its_grain():
@@ -90,41 +92,41 @@ def test_imprints_outlast_a_rebuild_that_finds_the_field_elsewhere():
     rebuilt = analyze(elsewhere)
     # As if the stored image were `elsewhere` all along, and an earlier engine had taken it as it was.
     earlier = image_placement(rebuilt)
-    stored = imprint(capture(1, USED), rebuilt, earlier).to_bytes()
+    stored = aligned_hash(capture(1, USED), rebuilt, earlier).to_bytes()
     cut = analyze(elsewhere[200:520, 170:560])
     cut = replace(cut, field=replace(cut.field, origin=tuple(np.add(cut.field.origin, (170, 200)))))
     copy = copy_of(USED, copies.turned, copies.resaved)
-    assert imprint(copy, cut, image_placement(cut)).is_among([stored])
-    assert not imprint(copy, cut, earlier).is_among([stored])
+    assert aligned_hash(copy, cut, image_placement(cut)).is_among([stored])
+    assert not aligned_hash(copy, cut, earlier).is_among([stored])
 
 
 def test_an_imprint_can_move_to_another_capture():
     other = capture(1, OTHER)
-    moved = move_imprint(used_imprint(), aligned(capture(1, ENROLLED), other))
-    copy = imprint(copy_of(USED, copies.turned, copies.resaved), other)
+    moved = move_aligned_hash(used_imprint(), aligned(capture(1, ENROLLED), other))
+    copy = aligned_hash(copy_of(USED, copies.turned, copies.resaved), other)
     assert copy.is_among([moved])
     assert not copy.is_among([used_imprint()])
 
 
 def test_imprints_of_other_versions_are_passed_over():
-    stored, same = used_imprint(), imprint(capture(1, USED), capture(1, ENROLLED))
-    others = [b"", stored[:-1], b"\2" + stored[1:], capture(1, USED).fingerprint]
+    stored, same = used_imprint(), aligned_hash(capture(1, USED), capture(1, ENROLLED))
+    others = [b"", stored[:-1], b"\2" + stored[1:], capture(1, USED).photo_hash]
     assert not same.is_among(others)
     assert same.is_among([*others, stored])
-    assert move_imprint(others[2], aligned(capture(1, ENROLLED), capture(1, OTHER))) == others[2]
+    assert move_aligned_hash(others[2], aligned(capture(1, ENROLLED), capture(1, OTHER))) == others[2]
 
 
 def test_an_imprint_is_small_and_its_picture_matches_nothing():
-    stored = read_imprint(capture(1)).to_bytes()
+    stored = read_aligned_hash(capture(1)).to_bytes()
     assert len(stored) < 2000
     cells = np.frombuffer(stored, RECORD)["lighting"][0, :, 1].astype(np.float32).reshape(CELLS, CELLS)
     picture = cv2.resize(
         np.nan_to_num(np.exp(cells) * USUAL_LEVEL), (512, 512), interpolation=cv2.INTER_CUBIC
     )
-    assert verdict(analyze(cv2.merge([cv2.convertScaleAbs(picture)] * 3)), capture(1)).outcome != "match"
+    assert verdict(analyze(cv2.merge([cv2.convertScaleAbs(picture)] * 3)), capture(1)).decision != "match"
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_blank_picture_is_a_copy_of_nothing():
-    blank = read_imprint(analyze(np.zeros((300, 300, 3), np.uint8)))
+    blank = read_aligned_hash(analyze(np.zeros((300, 300, 3), np.uint8)))
     assert not blank.is_among([used_imprint(), blank.to_bytes(), blank.to_bytes()])

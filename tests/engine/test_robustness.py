@@ -66,7 +66,7 @@ def test_non_retinas_match_nothing_not_even_themselves(others, photograph):
         prepared = engine.Probe(probe.template)
         for other, reference in everything.items():
             verdict = engine.decide([prepared.compare(reference.template)], probe.quality, reference.quality)
-            if verdict.outcome is engine.Outcome.MATCH:
+            if verdict.decision is engine.Decision.MATCH:
                 matches.append((name, other))
     assert matches == []
 

@@ -29,7 +29,7 @@ class Sequence(RuleBasedStateMachine):
         self.registry = registry
         self.eyes = {}
         """Of every capture that was ever enrolled, by uid."""
-        self.gone, self.barred, self.entries = set(), set(), {}
+        self.gone, self.limited, self.entries = set(), set(), {}
         self.backups, self.erasures = [], 0
 
     def teardown(self):
@@ -67,7 +67,7 @@ class Sequence(RuleBasedStateMachine):
         with suppress(UnknownSubject):
             erased = self.registry.subjects.erase(subject).number
             self.gone |= {uid for uid, eye in self.eyes.items() if OWNERS[eye] == subject}
-            self.barred -= {(subject, "suspended"), (subject, "ended")}
+            self.limited -= {(subject, "suspended"), (subject, "ended")}
             self.erasures = erased
 
     @rule(
@@ -80,7 +80,7 @@ class Sequence(RuleBasedStateMachine):
                 (subjects.resume if lifts else subjects.suspend)(subject)
             else:
                 subjects.set_end_date(subject, None if lifts else date(2001, 1, 1))
-            (self.barred.discard if lifts else self.barred.add)((subject, bar))
+            (self.limited.discard if lifts else self.limited.add)((subject, bar))
 
     @rule()
     def back_up(self):
@@ -108,13 +108,13 @@ class Sequence(RuleBasedStateMachine):
 
     @rule()
     def rotate(self):
-        self.registry.upkeep.rotate_key()
+        self.registry.maintenance.rotate_key()
 
     @invariant()
     def exactly_those_match_who_may(self):
-        roster, barred = self.roster(), {subject for subject, _ in self.barred}
+        roster, limited = self.roster(), {subject for subject, _ in self.limited}
         active = {each.id for each in self.registry.subjects.search() if each.status == "active"}
-        assert not (roster.keys() & self.gone or active & barred)
+        assert not (roster.keys() & self.gone or active & limited)
         for eye, owner in OWNERS.items():
             may = owner in active and any(self.eyes[uid] == eye for uid in roster)
             assert (self.registry.checks.identify(seen(eye)).decision == "match") == may

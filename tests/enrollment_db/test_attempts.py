@@ -50,7 +50,7 @@ def offer(attempt, analysis):
 
 
 def another_frame(analysis, number):
-    return replace(analysis, fingerprint=analysis.fingerprint[:-2] + number.to_bytes(2))
+    return replace(analysis, photo_hash=analysis.photo_hash[:-2] + number.to_bytes(2))
 
 
 def checks_recorded(registry):

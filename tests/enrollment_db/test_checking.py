@@ -11,7 +11,7 @@ import engine
 import engine.search
 from engine.capture.photograph import Side
 from enrollment_db import AuditFilter, InvalidInput, Status, StoreError, UnknownSubject
-from enrollment_db.checking import comparing, settling, site_command
+from enrollment_db.checking import comparing, concluding, site_command
 from enrollment_db.enrolling.duplicates import Screening
 from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
@@ -111,7 +111,7 @@ def test_a_chosen_file_that_is_the_enrolled_photograph_is_reported_and_stands(re
 
 def test_five_failures_lock_for_thirty_seconds_in_every_process(registry, open_registry, wait):
     assert fail(registry, 4).until is None
-    assert fail(registry).until == clock.moment(clock.now() + 30)
+    assert fail(registry).until == clock.to_datetime(clock.now() + 30)
     other = open_registry()
     for check in (genuine(other), other.checks.identify(seen(ONE_LEFT, 1))):
         assert (check.decision, check.reason, check.subject, check.score) == ("denied", "locked", ONE, None)
@@ -180,7 +180,7 @@ def test_there_is_no_match_if_its_entry_cannot_be_written(registry, monkeypatch)
         raise StoreError("The disk is full.")
 
     fail(registry, 2)
-    monkeypatch.setattr(settling, "record", full)
+    monkeypatch.setattr(concluding, "record", full)
     with pytest.raises(StoreError):
         genuine(registry)
     assert registry.subjects.get(ONE).failures == 2

@@ -54,7 +54,7 @@ def test_a_full_disk_refuses_the_whole_enrollment_and_loses_nothing(registry, op
             assert (cramped.subjects.count(), cramped.audit.verify()) == (2, 2)
     assert refused >= 2
     assert registry.subjects.get("synthetic-03").captures == 2
-    registry.upkeep.check()
+    registry.maintenance.check()
 
 
 def test_threads_share_one_registry(registry):

@@ -52,10 +52,10 @@ def test_a_store_of_each_released_format_still_works(tmp_path, version):
         registry.settings.update(retention_days=36_525)
         assert registry.subjects.get(ONE).status == Status.SUSPENDED
         registry.subjects.resume(ONE)
-        registry.upkeep.rebuild()
+        registry.maintenance.rebuild()
         assert registry.checks.identify(engine.extract_file(folder / "probe.jpg")).subject == ONE
         assert registry.audit.verify() >= 5
-        registry.upkeep.check()
+        registry.maintenance.check()
 
 
 def test_format_1_opens_whole(old, open_registry):
@@ -77,8 +77,8 @@ def test_format_1_opens_whole(old, open_registry):
     ]
     for _ in range(2):
         assert shown(registry, old / "passed.jpg").reason == "replay"
-        registry.upkeep.rebuild()
-    registry.upkeep.check()
+        registry.maintenance.rebuild()
+    registry.maintenance.check()
 
 
 def test_format_1_keeps_its_supervisor_and_recovery_code(old, open_registry):
@@ -103,7 +103,7 @@ def test_a_backup_of_format_1_brings_back_nothing_that_format_1_removed(old, ope
 def test_a_backup_of_format_1_restores_whole_on_a_new_machine(old, open_registry, tmp_path):
     recover(old / "backup", tmp_path / "new")
     registry = open_registry("new")
-    registry.upkeep.rebuild()
+    registry.maintenance.rebuild()
     assert registry.checks.identify(engine.extract_file(old / "passed.jpg")).subject == ONE
     assert (list(statuses(registry)), registry.settings.get().station) == ([ONE, TWO], "gate-1")
     assert (registry.audit.verify() > 13, registry.audit.damage_notes()) == (True, 0)
@@ -141,5 +141,5 @@ def test_a_key_of_format_1_stays_for_copies_that_nobody_noted(old, open_registry
     copy = shutil.copy(old / "store.db", tmp_path / "copy.db")
     with Registry.open(copy, key_file=old / "key") as registry:
         registry.supervisor.sign_in(SUPERVISORS)
-        registry.upkeep.rotate_key()
+        registry.maintenance.rotate_key()
     assert open_registry().subjects.count() == 2

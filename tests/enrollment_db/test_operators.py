@@ -26,7 +26,7 @@ def acting(registry, open_registry):
 
 def test_without_a_sign_in_only_checks_touch_people(acting, open_registry):
     nobody = open_registry()
-    assert nobody.operators.permissions() == {Permission.LOOK, Permission.CHECK, Permission.MAINTAIN}
+    assert nobody.operators.permissions() == {Permission.PUBLIC, Permission.CHECK, Permission.MAINTAIN}
     assert nobody.checks.identify(seen(ONE_LEFT, 1)).subject == ONE
     for action in (
         nobody.subjects.search,

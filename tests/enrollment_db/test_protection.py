@@ -103,7 +103,7 @@ def test_a_missing_or_wrong_key_is_an_error_that_changes_nothing(registry, open_
 def test_the_key_goes_to_the_keyring_and_follows_a_moved_store(tmp_path, system_keyring):
     with Registry.open(tmp_path / "store.db") as registry:
         registry.settings.update(station="gate-2")
-        registry.upkeep.rotate_key()
+        registry.maintenance.rotate_key()
     assert len(keys_in(system_keyring.secrets.values())) == 1
     assert not platformdirs.user_config_path("retinaid").exists()
     with Registry.open(shutil.move(tmp_path / "store.db", tmp_path / "moved.db")) as registry:
@@ -113,18 +113,18 @@ def test_the_key_goes_to_the_keyring_and_follows_a_moved_store(tmp_path, system_
 def test_without_a_keyring_the_key_is_in_the_config_folder():
     with Registry.open() as registry:
         assert registry.path.parent == platformdirs.user_data_path("retinaid").resolve()
-        assert registry.upkeep.key_location.startswith(str(platformdirs.user_config_path("retinaid")))
+        assert registry.maintenance.key_location.startswith(str(platformdirs.user_config_path("retinaid")))
 
 
 def test_rotation_retires_the_old_key_and_other_processes_follow(registry, open_registry):
     other, old = open_registry(), key_of(registry.path)
     other.subjects.count()
-    registry.upkeep.rotate_key()
+    registry.maintenance.rotate_key()
     assert old.secret.hex() not in registry.path.with_name("key").read_text()
     with pytest.raises(StoreKeyError):
         cipher.connect(registry.path, old)
     assert other.checks.verify(ONE, seen(ONE_LEFT, 1)).decision == "match"
-    registry.upkeep.check()
+    registry.maintenance.check()
 
 
 def test_rotation_spares_another_store_that_shares_the_key_file(empty, tmp_path):
@@ -132,7 +132,7 @@ def test_rotation_spares_another_store_that_shares_the_key_file(empty, tmp_path)
         return Registry.open(tmp_path / "sibling.db", key_file=empty.path.with_name("key"))
 
     sibling().close()
-    empty.upkeep.rotate_key()
+    empty.maintenance.rotate_key()
     with sibling() as registry:
         assert registry.subjects.count() == 0
 
@@ -152,7 +152,7 @@ def test_a_store_and_its_copy_each_outlast_the_others_rotation(registry, tmp_pat
     retired = []
     for file in (files[first], files[1 - first], files[first]):
         with Registry.open(file, key_file=key_file) as each:
-            retired.append(each.upkeep.rotate_key())
+            retired.append(each.maintenance.rotate_key())
             assert each.subjects.count() == 2
     assert retired[:2] == [False, True]
     assert old not in key_file.read_text()
@@ -164,7 +164,7 @@ def test_a_keyring_that_fails_at_any_step_of_a_rotation_loses_no_key(tmp_path, s
     with Registry.open(tmp_path / "store.db") as registry, suppress(StoreKeyError):
         registry.settings.update(station="gate-2")
         system_keyring.steps_left = steps
-        registry.upkeep.rotate_key()
+        registry.maintenance.rotate_key()
     with Registry.open(tmp_path / "store.db") as registry:
         assert registry.settings.get().station == "gate-2"
 
@@ -179,15 +179,15 @@ def test_a_locked_keyring_is_an_error_and_never_a_plain_key_file(tmp_path, syste
 
 def test_a_protected_key_file_takes_its_passphrase(empty, open_registry):
     secret = key_of(empty.path).secret.hex()
-    empty.upkeep.protect_key(PASSPHRASE)
+    empty.maintenance.protect_key(PASSPHRASE)
     assert secret not in empty.path.with_name("key").read_text()
     with pytest.raises(KeyPassphraseRequired):
         open_registry()
     with pytest.raises(WrongPassphrase):
         open_registry(key_passphrase="wrong horse")
     opened = open_registry(key_passphrase=PASSPHRASE)
-    opened.upkeep.rotate_key()
-    opened.upkeep.protect_key(None)
+    opened.maintenance.rotate_key()
+    opened.maintenance.protect_key(None)
     assert open_registry().audit.verify() == 3
 
 
@@ -226,4 +226,4 @@ def test_damage_to_any_page_is_reported_and_never_misread(registry, open_registr
         with pytest.raises(StoreError, match="damaged"), open_registry() as opened:
             read = (opened.subjects.search(), opened.subjects.template(1).to_bytes(), opened.audit.entries())
             assert read == expected
-            opened.upkeep.check()
+            opened.maintenance.check()

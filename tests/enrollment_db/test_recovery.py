@@ -56,7 +56,7 @@ def test_a_damaged_store_still_says_whom_it_had_barred(guarded, backup, open_reg
     assert receipts(restored) > entries
     assert restored.subjects.photograph(restored.subjects.captures(TWO)[0].id)
     assert restored.audit.verify()
-    restored.upkeep.check()
+    restored.maintenance.check()
 
 
 def test_a_bad_page_costs_only_its_own_entries_and_later_subjects_can_be_had_back(

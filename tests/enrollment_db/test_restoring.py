@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from enrollment_db import AuditFilter, Changes, InvalidInput, Status, UnknownSubject
+from enrollment_db import AuditFilter, InvalidInput, RestoreChanges, Status, UnknownSubject
 from tests.enrollment_db.conftest import enroll, receipts, recover, statuses
 from tests.enrollment_db.eyes import (
     ONE,
@@ -51,14 +51,14 @@ def test_restoring_revives_nobody_who_was_erased_or_suspended(registry, backup, 
         assert statuses(other) == {TWO: Status.SUSPENDED}
     assert found(other, ONE_LEFT, TWO_LEFT, STRANGER_LEFT) == ["no_match", "denied", "no_match"]
     assert ONE.encode() not in held()
-    registry.upkeep.check()
+    registry.maintenance.check()
 
 
 def test_a_removed_capture_stays_removed(registry, back_up):
     enroll(registry, ONE, seen(STRANGER_RIGHT), new_eye=True)
     backup = back_up(registry, "with the stranger")
     registry.subjects.remove_capture(registry.subjects.captures(ONE)[1].id)
-    assert restore(registry, backup) == Changes()
+    assert restore(registry, backup) == RestoreChanges()
     assert found(registry, STRANGER_RIGHT, ONE_LEFT) == ["no_match", "match"]
 
 
@@ -109,7 +109,7 @@ def test_another_stores_backup_is_announced_loses_nothing_and_is_undone(
     other.settings.update(site_command="other-door")
     other.supervisor.set_passphrase("the other supervisor's")
     backup, subjects, entries = back_up(other, "other's"), registry.subjects.search(), receipts(registry)
-    expected = Changes(
+    expected = RestoreChanges(
         (ONE,) * (holds != "nobody"), (ONE, TWO), entries=other.audit.count(), other_store=True
     )
     assert registry.backups.preview(backup, PASSPHRASE) == expected
@@ -117,7 +117,11 @@ def test_another_stores_backup_is_announced_loses_nothing_and_is_undone(
     assert restore(registry, backup) == expected
     assert found(registry, ONE_LEFT, TWO_LEFT) == ["no_match"] * 2
     assert receipts(registry) > entries | receipts(other)
-    assert registry.backups.preview_undo() == registry.backups.undo() == Changes((ONE, TWO), expected.added)
+    assert (
+        registry.backups.preview_undo()
+        == registry.backups.undo()
+        == RestoreChanges((ONE, TWO), expected.added)
+    )
     assert registry.subjects.search() == subjects
     assert found(registry, ONE_LEFT, STRANGER_LEFT) == ["match", "no_match"]
     assert (registry.settings.get().site_command, registry.supervisor.is_set) == ("", False)
@@ -130,7 +134,9 @@ def test_restores_are_undone_in_turn_and_what_happened_since_stays(registry, bac
     registry.subjects.resume(TWO)
     registry.subjects.rename(ONE, name="Renamed")
     enroll(registry, LATER, seen(STRANGER_LEFT))
-    assert restore(registry, suspended) == Changes(set_aside=(LATER,), changed=(ONE,), restricted=(TWO,))
+    assert restore(registry, suspended) == RestoreChanges(
+        set_aside=(LATER,), changed=(ONE,), restricted=(TWO,)
+    )
     restore(registry, backup)
     registry.subjects.suspend(LATER)
     enroll(registry, "synthetic-since", seen(STRANGER_RIGHT))
@@ -154,7 +160,7 @@ def test_an_erasure_reaches_someone_whom_a_restore_set_aside(registry, backup, h
     with pytest.raises(UnknownSubject, match="aside"):
         registry.subjects.get(LATER)
     registry.subjects.erase(LATER)
-    assert registry.backups.undo() == Changes()
+    assert registry.backups.undo() == RestoreChanges()
     assert not any(trace in held() for trace in (LATER.encode(), b"Later name"))
 
 
@@ -166,7 +172,9 @@ def test_a_store_that_is_behind_learns_the_backups_erasures_and_entries(
     behind.checks.admit(ONE, "Eye patch")
     registry.subjects.erase(ONE)
     registry.subjects.suspend(TWO)
-    assert restore(behind, back_up(registry, "newer")) == Changes(restricted=(TWO,), erased=(ONE,), entries=3)
+    assert restore(behind, back_up(registry, "newer")) == RestoreChanges(
+        restricted=(TWO,), erased=(ONE,), entries=3
+    )
     assert statuses(behind) == {TWO: Status.SUSPENDED}
     assert receipts(behind) > receipts(registry)
     assert [entry.detail for entry in behind.audit.entries(AuditFilter(action="admit"))] == [""]

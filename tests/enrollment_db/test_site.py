@@ -267,7 +267,7 @@ def test_a_dump_holds_no_picture_template_or_key(registry, postgres):
     registry.subjects.set_pin(ONE, "4711")
     with registry._store.read() as tx:
         row = next(iter(tx.captures.all().values()))
-        made, marks = tx.captures.extracted(row.id, row.pseudonym), tx.used.of_subject(row.pseudonym)
+        made, hashes = tx.captures.extracted(row.id, row.pseudonym), tx.used.of_subject(row.pseudonym)
         secrets = [
             tx.captures.image(row.id),
             made.template,
@@ -279,7 +279,7 @@ def test_a_dump_holds_no_picture_template_or_key(registry, postgres):
     assert ONE in dump
     for secret in (
         *secrets,
-        *(mark.value for mark in marks),
+        *(each.value for each in hashes),
         bytes.fromhex(login.site_key),
         bytes.fromhex(login.password),
     ):
@@ -327,7 +327,7 @@ def test_an_interrupted_join_is_run_again_and_a_store_with_subjects_joins_nothin
 def test_a_revoked_station_is_shut_out_at_once_until_it_is_invited_again(registry, station):
     door = station()
     with raw(door) as db:
-        db.execute(f"BEGIN; SELECT pg_advisory_xact_lock({server.WRITERS})")
+        db.execute(f"BEGIN; SELECT pg_advisory_xact_lock({server.WRITER_LOCK})")
         registry.site.revoke("door-1")
         with pytest.raises(psycopg.OperationalError):
             db.execute("SELECT * FROM templates")
@@ -353,9 +353,9 @@ def test_a_station_with_another_engine_writes_nothing_until_the_site_is_upgraded
     ):
         with pytest.raises(SiteUnavailable, match="version newer"):
             action()
-    assert ("version newer" in door.site.keep_up().problem, registry.audit.count()) == (True, entries)
+    assert ("version newer" in door.site.sync().problem, registry.audit.count()) == (True, entries)
     registry.site.upgrade()
-    assert (door.upkeep.rebuild(), registry.upkeep.rebuild()) == (0, 2)
+    assert (door.maintenance.rebuild(), registry.maintenance.rebuild()) == (0, 2)
     assert door.checks.identify(seen(ONE_LEFT, 1)).subject == ONE
 
 
@@ -372,13 +372,13 @@ def test_without_the_server_nobody_matches_and_admissions_wait_encrypted(
     assert all(
         restarted.checks.admit(subject, "Server away").waiting for subject in (ONE, TWO, "nobody", None)
     )
-    assert (far_door.site.keep_up().waiting, b"Server away" in far_door.path.read_bytes()) == (4, False)
+    assert (far_door.site.sync().waiting, b"Server away" in far_door.path.read_bytes()) == (4, False)
     shutil.copy(far_door.path, earlier := far_door.path.with_name("earlier"))
     network.state = "up"
     assert genuine(far_door).decision == "match"
     assert b"Server away" not in decrypted(far_door.path)
     shutil.copy(earlier, far_door.path)  # As if it had been killed before it noted the delivery.
-    assert open_registry("door-1").site.keep_up().waiting == 0
+    assert open_registry("door-1").site.sync().waiting == 0
     assert [(entry.subject, entry.reason) for entry in reversed(admissions(registry))] == [
         (ONE, None),
         (TWO, "suspended"),
@@ -397,7 +397,7 @@ def test_without_the_server_only_a_guard_who_is_known_at_the_door_admits(
     for name in ("supervisor", "disabled", "known"):
         far_door.operators.sign_in(name, PASSPHRASE)
     registry.operators.disable("disabled")
-    far_door.site.keep_up()
+    far_door.site.sync()
     network.state = "down"
     assert far_door.checks.admit(ONE, "Still signed in").waiting
     restarted = open_registry("door-1")
@@ -414,7 +414,7 @@ def test_without_the_server_only_a_guard_who_is_known_at_the_door_admits(
     restarted.operators.sign_in("known", PASSPHRASE)
     restarted.checks.admit(ONE, "Signed in again")
     network.state = "up"
-    restarted.site.keep_up()
+    restarted.site.sync()
     assert [entry.operator for entry in admissions(registry)] == ["known"] * 2
 
 
@@ -430,11 +430,11 @@ def test_admissions_arrive_from_a_door_that_joins_under_a_new_name(registry, far
 def test_a_silent_server_is_given_up_on_and_found_again(far_door, network, monkeypatch):
     monkeypatch.setattr(server, "PROMPT_SECONDS", 0.3)
     network.state = "silent"
-    assert "does not answer" in far_door.site.keep_up().problem
+    assert "does not answer" in far_door.site.sync().problem
     monkeypatch.undo()
     network.state = "up"
     time.sleep(0.2)
-    assert far_door.site.keep_up().problem == ""
+    assert far_door.site.sync().problem == ""
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
@@ -445,7 +445,7 @@ def test_a_connection_cut_in_a_commit_records_nothing_twice(registry, far_door, 
     network.cuts_commit = when
     assert far_door.checks.admit(ONE, "Eye patch").waiting
     network.cuts_commit = when
-    assert [far_door.site.keep_up().waiting for _ in range(2)] == [1, 0]
+    assert [far_door.site.sync().waiting for _ in range(2)] == [1, 0]
     assert (len(admissions(registry)), registry.audit.count(AuditFilter(action="verify"))) == (
         1,
         when == "after",
@@ -468,7 +468,7 @@ def test_backups_go_from_a_site_to_an_embedded_store_and_back(
     door = station()
     recover(backup, tmp_path / "embedded")
     embedded = open_registry("embedded")
-    assert (embedded.site.keep_up(), genuine(embedded).decision) == (None, "match")
+    assert (embedded.site.sync(), genuine(embedded).decision) == (None, "match")
     enroll(embedded, "synthetic-03", seen(STRANGER_LEFT))
     embedded.subjects.suspend(TWO)
     embedded.backups.create(tmp_path / "embedded's", PASSPHRASE)

@@ -58,10 +58,10 @@ def test_erasing_leaves_no_byte_of_the_subject_even_for_someone_with_the_key(reg
         kept = (
             "SELECT image, template, projection FROM images JOIN templates USING (capture) JOIN projections"
         )
-        marks = "SELECT mark FROM used JOIN subjects USING (pseudonym) WHERE id = ?"
+        hashes = "SELECT hash FROM used JOIN subjects USING (pseudonym) WHERE id = ?"
         blobs = [
             *db.execute(f"{kept} USING (capture)").fetchall()[0],
-            *(mark for (mark,) in db.execute(marks, [ONE])),
+            *(value for (value,) in db.execute(hashes, [ONE])),
         ]
     traces = [ONE.encode(), b"Second name", b"eye patch", *(blob[len(blob) // 4 :][:24] for blob in blobs)]
     assert all(trace in decrypted(registry.path) for trace in traces)

@@ -41,7 +41,7 @@ def test_everything_guarded_is_refused_before_it_does_anything(registry, open_re
         lambda: other.backups.schedule(tmp_path, PASSPHRASE),
         lambda: other.backups.restore(tmp_path / "backup", PASSPHRASE),
         lambda: other.supervisor.set_passphrase("another passphrase"),
-        lambda: other.upkeep.protect_key(PASSPHRASE),
+        lambda: other.maintenance.protect_key(PASSPHRASE),
         lambda: other.backups.preview(tmp_path / "backup", PASSPHRASE),
         lambda: other.checks.admit(None, "In checkpoint mode"),
         lambda: other.subjects.photograph(1),
@@ -49,7 +49,7 @@ def test_everything_guarded_is_refused_before_it_does_anything(registry, open_re
         other.backups.undo,
         other.audit.note_damage,
         other.checks.unlock_searches,
-        other.upkeep.rotate_key,
+        other.maintenance.rotate_key,
         other.subjects.purge_expired,
     ]
     before = other.revision()

@@ -46,7 +46,7 @@ ROUND = [
     lambda registry: registry.checks.verify(ONE, seen(ONE_LEFT, 1)),
     lambda registry: registry.backups.create(registry.path.with_name("backup"), PASSPHRASE),
     lambda registry: enroll(registry, TWO, (TWO_LEFT, 0), (TWO_LEFT, 1)),
-    lambda registry: registry.upkeep.rotate_key(),
+    lambda registry: registry.maintenance.rotate_key(),
     lambda registry: registry.subjects.suspend(ONE),
     lambda registry: registry.backups.restore(registry.path.with_name("backup"), PASSPHRASE),
     lambda registry: registry.backups.undo(),
@@ -59,7 +59,7 @@ ROUND = [
 def state(folder):
     """Raises unless the file, every capture and the audit trail are whole."""
     with opened(folder) as registry:
-        registry.upkeep.check()
+        registry.maintenance.check()
         subjects = registry.subjects.search()
         assert len(subjects) == registry.subjects.count()
         for capture in (capture for each in subjects for capture in registry.subjects.captures(each.id)):
@@ -148,7 +148,7 @@ def jostle(folder, number, count, together, results):
         for turn in range(count):
             registry.checks.admit(subject, "Trial")
             if number == 0 and turn % 20 == 1:
-                registry.upkeep.rotate_key()
+                registry.maintenance.rotate_key()
             if number == 1 and turn % 20 == 1:
                 registry.backups.create(folder / "backup", PASSPHRASE)
     results.put(tally)

@@ -13,10 +13,10 @@ from tests.gui.driver import PASSPHRASE, Camera, Operator
 
 
 @pytest.fixture(scope="session")
-def dressed(qapp, tmp_path_factory):
+def themed(qapp, tmp_path_factory):
     folder = str(tmp_path_factory.mktemp("preferences"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    theme.dress(qapp)
+    theme.set_up(qapp)
     engine.warm_up()
 
 
@@ -64,7 +64,7 @@ def accounts(registry):
 
 
 @pytest.fixture
-def start(qtbot, registry, dressed):
+def start(qtbot, registry, themed):
     """start(**options) opens the window, and returns its Operator."""
     with ExitStack() as stack:
 

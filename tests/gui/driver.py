@@ -99,9 +99,9 @@ class Operator:
     def sign_in(self, passphrase):
         self.type("Supervisor passphrase", passphrase, enter=True)
 
-    def verdict(self):
+    def decision(self):
         self.wait(lambda: self.screen.check)
-        return self.screen.verdict.word.text()
+        return self.screen.result_card.word.text()
 
     def column(self, number):
         model = self.screen.table.model()

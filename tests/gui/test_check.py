@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 import engine
 from enrollment_db import AuditFilter, StoreError
 from gui.capture.shot import Shot
-from gui.check.why import Why
+from gui.check.why import WhyDialog
 
 
 def checks(registry):
@@ -27,9 +27,9 @@ def test_a_dropped_photograph_of_the_claimed_subject_matches(operator, enroll, p
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
 
-    assert operator.verdict() == "Match"
-    assert operator.screen.verdict.who.text() == "<b>Synthetic</b> & one"
-    operator.wait(lambda: operator.screen.stage.view.sheet)
+    assert operator.decision() == "Match"
+    assert operator.screen.result_card.who.text() == "<b>Synthetic</b> & one"
+    operator.wait(lambda: operator.screen.photo_area.view.overlay_image)
 
 
 def test_the_window_scores_a_file_as_the_commands_do(operator, registry, enroll, photograph, tmp_path):
@@ -38,7 +38,7 @@ def test_the_window_scores_a_file_as_the_commands_do(operator, registry, enroll,
     cv2.imwrite(str(file := tmp_path / "padded.jpg"), padded)
     operator.type("Subject id", "synthetic-1")
     operator.drop(file)
-    operator.verdict()
+    operator.decision()
 
     assert (
         operator.screen.check.score == registry.checks.verify("synthetic-1", engine.extract_file(file)).score
@@ -50,8 +50,8 @@ def test_the_enrolled_photograph_itself_is_no_green_match(operator, enroll, phot
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1))
 
-    assert operator.verdict() == "Used photograph"
-    assert operator.screen.verdict.property("tone") == "warn"
+    assert operator.decision() == "Used photograph"
+    assert operator.screen.result_card.property("tone") == "warn"
     operator.wait(lambda: "Used photograph" in operator.screen.recent.places[0][0].text())
 
 
@@ -60,8 +60,8 @@ def test_an_impostor_gets_another_word_and_shape_and_no_name(operator, enroll, p
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(2))
 
-    assert operator.verdict() == "No match"
-    assert operator.screen.verdict.glyph.name == "no_match"
+    assert operator.decision() == "No match"
+    assert operator.screen.result_card.glyph.name == "no_match"
     operator.wait(operator.screen.recent.places[0][0].text)
     assert "Synthetic one" not in operator.words()
 
@@ -71,14 +71,14 @@ def test_a_pasted_image_is_identified(operator, enroll, photograph, qtbot):
     enroll(2)
     operator.press("Identify")
     QGuiApplication.clipboard().setImage(QImage(str(photograph(2, 1))))
-    qtbot.keyClick(operator.screen.asking.subject, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(operator.screen.request.subject, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
 
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
     assert operator.screen.check.subject == "synthetic-2"
     QGuiApplication.clipboard().clear()
 
 
-def test_of_a_files_pages_the_one_that_was_analyzed_is_shown(dressed, photograph, tmp_path):
+def test_of_a_files_pages_the_one_that_was_analyzed_is_shown(themed, photograph, tmp_path):
     eye = Image.open(photograph(1))
     Image.new("RGB", (700, 500), "white").save(tmp_path / "pages.tif", save_all=True, append_images=[eye])
     shot = Shot.of_file(tmp_path / "pages.tif")
@@ -90,12 +90,12 @@ def test_a_mistyped_id_keeps_the_photograph_for_the_right_one(operator, enroll, 
     enroll(1)
     will_choose(photograph(1, 1))
     operator.press("Open file…")
-    operator.wait(lambda: operator.screen.stage.held)
+    operator.wait(lambda: operator.screen.photo_area.held)
     operator.type("Subject id", "synthetic-9", enter=True)
     operator.read("Not checked")
     operator.type("Subject id", "synthetic-1", enter=True)
 
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
 
 
 def test_a_used_photograph_does_not_answer_the_next_badge(
@@ -104,13 +104,13 @@ def test_a_used_photograph_does_not_answer_the_next_badge(
     enroll(1)
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
 
     will_choose(None)
     operator.type("Subject id", "synthetic-1", enter=True)
 
-    assert operator.screen.stage.held is None
-    assert operator.screen.verdict.word.text() != "Match"
+    assert operator.screen.photo_area.held is None
+    assert operator.screen.result_card.word.text() != "Match"
     assert checks(registry) == ["match"]
 
 
@@ -118,11 +118,11 @@ def test_the_verdict_clears_by_itself(operator, enroll, photograph):
     enroll(1)
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
-    operator.verdict()
+    operator.decision()
     operator.screen.expiry.setInterval(1)
     operator.read("Ready")
 
-    assert (operator.screen.asking.subject.text(), operator.screen.stage.view.picture) == ("", None)
+    assert (operator.screen.request.subject.text(), operator.screen.photo_area.view.picture) == ("", None)
 
 
 def test_a_slow_verdict_is_not_shown_for_the_next_person(operator, registry, enroll, photograph, monkeypatch):
@@ -162,7 +162,7 @@ def test_a_store_that_cannot_be_written_gives_no_match(operator, registry, enrol
     operator.drop(photograph(1, 1))
     operator.read("The disk is full.")
 
-    assert operator.screen.verdict.word.text() == "Not checked"
+    assert operator.screen.result_card.word.text() == "Not checked"
 
 
 def test_a_suspended_subject_is_denied(operator, registry, enroll, photograph):
@@ -171,7 +171,7 @@ def test_a_suspended_subject_is_denied(operator, registry, enroll, photograph):
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
 
-    assert operator.verdict() == "Denied"
+    assert operator.decision() == "Denied"
     assert "suspended" in operator.words()
 
 
@@ -181,7 +181,7 @@ def test_why_marks_far_more_vessels_for_the_same_eye(operator, enroll, photograp
     for probe in photograph(2), photograph(1, 1):
         operator.type("Subject id", "synthetic-1")
         operator.drop(probe)
-        operator.verdict()
+        operator.decision()
         operator.press("Why?")
         operator.read("Enrolled capture")
         operator.wait(lambda: all(view.picture for view in operator.front.pair.views))
@@ -227,12 +227,12 @@ def test_in_checkpoint_mode_why_and_admitting_each_need_the_supervisor(
     registry.settings.update(checkpoint_mode=True)
     operator = start(demo=True, camera=camera)
     camera.film(photograph(1, 1))
-    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.wait(lambda: operator.screen.photo_area.view.overlay_image)
     operator.type("Subject id", "synthetic-1", enter=True)
-    operator.verdict()
+    operator.decision()
     operator.press("Why?")
     operator.read("needed to see enrolled pictures")
-    assert not operator.window.findChildren(Why)
+    assert not operator.window.findChildren(WhyDialog)
     operator.sign_in("supervisor's own")
     operator.press("Close")
     operator.press("Clear")
@@ -248,14 +248,14 @@ def test_an_id_is_picked_from_suggestions_by_name(operator, enroll, photograph, 
     enroll(1, name="First sample")
     enroll(2, name="Second sample")
     operator.drop(photograph(2, 1))
-    operator.wait(lambda: operator.screen.stage.held and operator.screen.asking.subject.hasFocus())
+    operator.wait(lambda: operator.screen.photo_area.held and operator.screen.request.subject.hasFocus())
     operator.type("Subject id", "second")
-    popup = operator.screen.asking.subject.suggestions.popup()
+    popup = operator.screen.request.subject.suggestions.popup()
     operator.wait(popup.isVisible)
     qtbot.keyClick(popup, Qt.Key.Key_Down)
     qtbot.keyClick(popup, Qt.Key.Key_Return)
 
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
 
 
 def test_a_live_check_counts_once_and_survives_an_unplugged_camera(
@@ -263,13 +263,13 @@ def test_a_live_check_counts_once_and_survives_an_unplugged_camera(
 ):
     enroll(1)
     operator = start(demo=True, camera=camera)
-    view = operator.screen.stage.view
+    view = operator.screen.photo_area.view
     operator.wait(lambda: "unplugged" in view.accessibleDescription())
     camera.film(photograph(1, 1))
-    operator.wait(lambda: view.sheet and "Good picture" in view.hint[0])
+    operator.wait(lambda: view.overlay_image and "Good picture" in view.hint[0])
     operator.type("Subject id", "synthetic-1", enter=True)
 
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
     assert checks(registry) == ["match"]
     operator.press("Clear")
     camera.unplug()
@@ -281,13 +281,13 @@ def test_a_file_that_came_before_the_attempt_does_not_answer_it(operator, enroll
     (folder := tmp_path / "camera").mkdir()
     operator.use(folder)
     shutil.copy(photograph(1, 1), folder / "early.jpg")
-    operator.wait(lambda: operator.screen.stage.held)
+    operator.wait(lambda: operator.screen.photo_area.held)
     operator.type("Subject id", "synthetic-1", enter=True)
     operator.read("Take the photograph now")
     operator.qtbot.wait(200)
     shutil.copy(photograph(2), folder / "impostor.jpg")
 
-    assert operator.verdict() == "No match"
+    assert operator.decision() == "No match"
     shutil.copy(photograph(1, 2), folder / "late.jpg")
     operator.read("Start the check first")
 
@@ -298,7 +298,9 @@ def test_a_source_that_is_missing_at_the_start_is_picked_up_later(start, registr
     operator.wait(lambda: "share" in operator.station.feed.problem)
     (tmp_path / "share").mkdir()
 
-    operator.wait(lambda: "Waiting for a photograph" in operator.screen.stage.view.accessibleDescription())
+    operator.wait(
+        lambda: "Waiting for a photograph" in operator.screen.photo_area.view.accessibleDescription()
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs the command false")
@@ -308,5 +310,5 @@ def test_a_failing_site_command_is_shown_and_blocks_nothing(operator, registry, 
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
 
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
     operator.read("The site command failed")

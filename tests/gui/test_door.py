@@ -17,7 +17,7 @@ def outcomes(registry):
 
 def let_frames_pass(operator, count=8):
     seen = []
-    connection = operator.station.feed.sighted.connect(seen.append)
+    connection = operator.station.feed.frame_traced.connect(seen.append)
     operator.wait(lambda: len(seen) >= count)
     operator.station.feed.disconnect(connection)
 
@@ -43,7 +43,7 @@ def test_a_door_shows_the_verdict_large_with_what_a_guard_needs(door, camera, ph
     operator.read("Scan your badge")
     camera.film(photograph(1, 1))
     operator.type("Subject id", "synthetic-1", enter=True)
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
     screen = operator.screen
     operator.wait(lambda: screen.recent.places[0][1].text() == "First sample" and heard)
 
@@ -51,9 +51,9 @@ def test_a_door_shows_the_verdict_large_with_what_a_guard_needs(door, camera, ph
     assert {"north", "operator-1", "Store on this computer", "Please go in."} <= set(
         operator.words().split("\n")
     )
-    assert screen.verdict.who.text() == "First sample"
-    assert screen.verdict.word.font().pixelSize() > screen.verdict.width() / 10
-    assert screen.stage.held and Layer.BRANCHES not in screen.stage.view.layers
+    assert screen.result_card.who.text() == "First sample"
+    assert screen.result_card.word.font().pixelSize() > screen.result_card.width() / 10
+    assert screen.photo_area.held and Layer.BRANCHES not in screen.photo_area.view.layers
     assert heard == [sounds.samples(Decision.MATCH)]
     camera.unplug()
     operator.read("No camera")
@@ -66,7 +66,7 @@ def test_sounds_differ_and_can_be_turned_off(operator, enroll, photograph, heard
         operator.press("Sounds")
         operator.type("Subject id", "synthetic-1")
         operator.drop(probe)
-        operator.verdict()
+        operator.decision()
 
     operator.wait(lambda: heard == [sounds.samples(Decision.NO_MATCH)])
 
@@ -105,14 +105,14 @@ def test_hands_free_checks_each_person_once_and_never_an_empty_camera(
     assert outcomes(registry) == []
 
     camera.film(photograph(1, 1))
-    assert operator.verdict() == "Match"
+    assert operator.decision() == "Match"
     let_frames_pass(operator)
     camera.film_nobody()
     operator.read("Look into the camera.")
     camera.film(photograph(1, 2))
     operator.read("Already let in")
     camera.film(photograph(2, 1))
-    operator.wait(lambda: operator.screen.verdict.who.text() == "Second sample")
+    operator.wait(lambda: operator.screen.result_card.who.text() == "Second sample")
     let_frames_pass(operator)
 
     assert outcomes(registry) == [("synthetic-1", "match"), ("synthetic-2", "match")]
@@ -127,7 +127,7 @@ def test_hands_free_checks_each_photograph_of_a_watched_folder(door, registry, p
         [((1, 1), "Match"), ((1, 2), "Already let in"), ((3, 0), "No match")]
     ):
         shutil.copy(photograph(*probe), folder / f"{number}.jpg")
-        operator.wait(lambda word=word: operator.screen.verdict.word.text() == word)
+        operator.wait(lambda word=word: operator.screen.result_card.word.text() == word)
 
     assert outcomes(registry) == [("synthetic-1", "match"), (None, "no_match")]
     assert not list(folder.iterdir())
@@ -162,7 +162,7 @@ def test_a_pin_and_groups_are_set_in_the_window_and_hold_at_the_door(operator, r
         operator.drop(photograph(1, capture))
         operator.read("Type your PIN")
         operator.type("PIN", pin, enter=True)
-        assert (operator.verdict(), operator.screen.asking.pin.text()) == (verdict, "")
+        assert (operator.decision(), operator.screen.request.pin.text()) == (verdict, "")
 
     operator.go("Settings")
     operator.type("Groups let in here", "lab")
@@ -172,4 +172,4 @@ def test_a_pin_and_groups_are_set_in_the_window_and_hold_at_the_door(operator, r
     operator.type("Subject id", "synthetic-1")
     operator.type("PIN", "4711")
     operator.drop(photograph(1, 3))
-    assert operator.verdict() == "Denied"
+    assert operator.decision() == "Denied"

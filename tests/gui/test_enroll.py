@@ -108,7 +108,7 @@ def test_the_best_frames_of_live_video_are_enrolled(start, camera, registry, pho
     camera.film(photograph(1))
     operator = start(demo=True, camera=camera)
     fill_in(operator, "live")
-    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.wait(lambda: operator.screen.photo_area.view.overlay_image)
     operator.press("Capture")
     operator.wait(lambda: len(operator.screen.captures.cards) == 2)
     operator.press("Save")

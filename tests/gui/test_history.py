@@ -92,7 +92,7 @@ def test_a_period_is_summed_up_on_the_screen_and_in_an_audited_pdf(history, regi
     assert "summary of" in registry.audit.entries()[0].detail
 
 
-def test_a_long_period_loses_no_check_and_many_stations_take_more_pages(registry, dressed, tmp_path):
+def test_a_long_period_loses_no_check_and_many_stations_take_more_pages(registry, themed, tmp_path):
     days = {date(2026, 1, 1) + timedelta(number): {"match": number} for number in range(365)}
     stations = {f"door-{number}": {"match": number} for number in range(50)}
     summary = Summary(min(days), max(days), stations, days, {}, 0, 0)

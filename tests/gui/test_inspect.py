@@ -16,15 +16,15 @@ from gui.overlay.shapes import pixels_of
 def inspecting(operator, photograph):
     operator.go("Inspect")
     operator.drop(photograph(1))
-    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.wait(lambda: operator.screen.photo_area.view.overlay_image)
     return operator
 
 
 def test_each_layer_draws_something_and_none_draws_nothing(inspecting):
-    view, switches = inspecting.screen.stage.view, inspecting.screen.switches
+    view, switches = inspecting.screen.photo_area.view, inspecting.screen.switches
 
     def is_inked():
-        return pixels_of(view.sheet.image)[..., 3].any()
+        return pixels_of(view.overlay_image.image)[..., 3].any()
 
     assert set(LAYER_NAMES) == set(Layer)
     for switch in switches.values():
@@ -37,7 +37,7 @@ def test_each_layer_draws_something_and_none_draws_nothing(inspecting):
 
 
 def test_zoom_keeps_the_point_under_the_pointer_and_keys_pan(inspecting, qtbot):
-    view = inspecting.screen.stage.view
+    view = inspecting.screen.photo_area.view
     pointer = QPointF(view.width() / 2 + 60, view.height() / 2 - 40)
 
     def under_pointer():
@@ -105,7 +105,7 @@ def test_a_frame_of_a_video_is_frozen_and_exported(operator, photograph, will_ch
     writer.release()
     operator.go("Inspect")
     operator.use(tmp_path / "eye.avi")
-    operator.wait(lambda: operator.screen.stage.view.sheet)
+    operator.wait(lambda: operator.screen.photo_area.view.overlay_image)
     operator.press("Freeze this frame")
     will_choose(tmp_path / "frame.json")
     operator.choose("Export", "JSON")
@@ -119,14 +119,14 @@ def test_a_folder_is_stepped_through_past_a_bad_file(operator, photograph, tmp_p
         (tmp_path / "eyes" / name).mkdir(parents=True)
         shutil.copy(photograph(seed), tmp_path / "eyes" / name / "OD.jpg")
     (tmp_path / "eyes" / "p2.jpg").write_text("not a photograph")
-    stage = operator.go("Inspect").stage
+    photo_area = operator.go("Inspect").photo_area
 
     operator.drop(tmp_path / "eyes")
-    operator.wait(lambda: stage.view.badge == str(Path("p1/OD.jpg")))
+    operator.wait(lambda: photo_area.view.badge == str(Path("p1/OD.jpg")))
     operator.press("Next photograph")
-    operator.wait(lambda: "p2.jpg" in stage.view.invitation[2] and not stage.held)
+    operator.wait(lambda: "p2.jpg" in photo_area.view.placeholder[2] and not photo_area.held)
     operator.press("Next photograph")
-    operator.wait(lambda: stage.view.badge == str(Path("p3/OD.jpg")))
+    operator.wait(lambda: photo_area.view.badge == str(Path("p3/OD.jpg")))
     operator.read("3 of 3")
     operator.press("Export all 3…")
     operator.read("Export 3 photographs")

@@ -7,7 +7,7 @@ from gui.start.opening import open_store
 
 
 @pytest.fixture
-def store(tmp_path, monkeypatch, dressed):
+def store(tmp_path, monkeypatch, themed):
     monkeypatch.setenv("RETINAID_KEY_FILE", str(tmp_path / "key"))
     return tmp_path / "store.db"
 
@@ -35,7 +35,7 @@ def open_answering(store, *answers):
 
 def test_a_protected_key_is_asked_for_until_it_is_right(store):
     with Registry.open(store) as registry:
-        registry.upkeep.protect_key("for the key file")
+        registry.maintenance.protect_key("for the key file")
 
     with open_answering(store, ["a wrong one"], ["for the key file"]) as registry:
         assert registry.path == store

@@ -79,10 +79,10 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         door = start(other, demo=True)
         door.read("Ready")
         with outage(failure, server, network):
-            door.wait(lambda: door.screen.verdict.word.text() == "No server")
+            door.wait(lambda: door.screen.result_card.word.text() == "No server")
             door.read("is out of reach")
             door.type("Subject id", "synthetic-1", enter=True)
-            assert door.screen.verdict.word.text() == "No server"
+            assert door.screen.result_card.word.text() == "No server"
             other.settings.update(delete_consumed=True)
             door.press("Admit manually…")
             door.type("Reason", "Known to the guard", enter=True)
@@ -92,7 +92,7 @@ def test_without_the_server_a_door_says_why_admits_and_recovers(
         door.type("Subject id", "synthetic-1")
         door.drop(photograph(1, 1))
 
-        assert door.verdict() == "Match"
+        assert door.decision() == "Match"
         door.wait(lambda: not door.station.site.waiting)
         assert registry.audit.count(AuditFilter(action="admit", station="north")) == 1
         [change] = registry.audit.entries(AuditFilter(action="settings", station="north"))

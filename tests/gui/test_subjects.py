@@ -18,12 +18,12 @@ def test_search_narrows_the_list_and_a_capture_shows_its_overlay(operator, enrol
     operator.go("Subjects")
     operator.wait(lambda: operator.column(0))
     operator.type("Search", "second", enter=True)
-    operator.wait(lambda: operator.screen.details.gallery.view.sheet)
-    assert operator.column(0) == [operator.screen.details.subject.id] == ["synthetic-2"]
+    operator.wait(lambda: operator.screen.subject_panel.viewer.view.overlay_image)
+    assert operator.column(0) == [operator.screen.subject_panel.subject.id] == ["synthetic-2"]
     operator.type("Search", "third")
     operator.read("No subject fits")
 
-    assert operator.screen.details.subject is None
+    assert operator.screen.subject_panel.subject is None
 
 
 def test_the_selection_stays_on_its_subject_when_another_process_adds_one(operator, enroll):
@@ -32,7 +32,7 @@ def test_the_selection_stays_on_its_subject_when_another_process_adds_one(operat
     enroll(1)
     operator.wait(lambda: operator.column(0) == ["synthetic-1", "synthetic-2"])
 
-    assert operator.screen.details.subject.id == "synthetic-2"
+    assert operator.screen.subject_panel.subject.id == "synthetic-2"
     assert operator.screen.table.currentIndex().row() == 1
 
 
@@ -78,10 +78,10 @@ def test_a_capture_is_added_and_removed(operator, registry, enroll, photograph):
     operator.drop(photograph(1, 1))
     operator.press("Save 1 capture")
     operator.read("Saved")
-    gallery = operator.go("Subjects").details.gallery
-    operator.wait(lambda: len(gallery.captures) == 2)
-    first, second = gallery.captures
-    gallery.thumbnails[1].click()
+    viewer = operator.go("Subjects").details.viewer
+    operator.wait(lambda: len(viewer.captures) == 2)
+    first, second = viewer.captures
+    viewer.thumbnails[1].click()
     operator.press("Remove…")
     operator.press("Remove")
     operator.read("Removed")
@@ -105,7 +105,7 @@ def test_export_then_erase_which_asks_first(operator, registry, enroll, will_cho
     operator.press("Copy")
     operator.press("Done")
     operator.read("Nobody is enrolled yet")
-    assert operator.screen.details.gallery.view.picture is None
+    assert operator.screen.subject_panel.viewer.view.picture is None
 
     operator.go("History")
     operator.type("Search", "synthetic-1")

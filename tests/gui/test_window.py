@@ -55,11 +55,11 @@ def test_compiling_shows_progress_and_a_photograph_waits_for_it(start, photograp
     operator.drop(photograph(1))
     operator.wait(lambda: operator.window.status.preparation.findChild(QProgressBar).value() == 40)
     assert "Preparing the engine" in operator.words()
-    assert operator.screen.stage.held is None
+    assert operator.screen.photo_area.held is None
 
     compiled.set()
 
-    operator.wait(lambda: operator.screen.stage.held and operator.window.status.preparation.isHidden())
+    operator.wait(lambda: operator.screen.photo_area.held and operator.window.status.preparation.isHidden())
 
 
 def test_nobody_is_asked_for_a_photograph_before_it_would_count(start, enroll, tmp_path, monkeypatch):
@@ -103,8 +103,8 @@ def test_the_key_is_rotated(operator, registry, tmp_path):
 def test_a_message_moves_no_button_and_goes_with_its_screen(operator, enroll, qtbot):
     enroll(1)
     operator.select("synthetic-1")
-    operator.wait(lambda: operator.screen.details.gallery.view.sheet)
-    more = operator.screen.details.more
+    operator.wait(lambda: operator.screen.subject_panel.viewer.view.overlay_image)
+    more = operator.screen.subject_panel.more
     place = more.mapToGlobal(more.rect().center())
     operator.station.notify("A long message. " * 40, theme.Tone.BAD)
     QApplication.processEvents()
@@ -114,7 +114,7 @@ def test_a_message_moves_no_button_and_goes_with_its_screen(operator, enroll, qt
     assert "A long message" not in operator.words()
 
 
-def test_no_task_waits_behind_a_long_one(dressed, qtbot):
+def test_no_task_waits_behind_a_long_one(themed, qtbot):
     tasks, ended, go_on, begun = Tasks(print), [], threading.Event(), []
     for _ in range(200):
         tasks.run(int, ended.append)
@@ -133,10 +133,10 @@ def test_a_failed_rebuild_is_tried_again(start, registry, monkeypatch):
         raise StoreError("The store is busy.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(registry.upkeep, "stale_captures", busy)
+        patch.setattr(registry.maintenance, "stale_captures", busy)
         operator = start(demo=True)
         operator.read("The store is busy")
-    operator.window.upkeep.retry.start(1)
+    operator.window.maintenance.retry.start(1)
 
     operator.wait(lambda: "The store is busy" not in operator.words())
 
@@ -188,7 +188,7 @@ def test_the_daily_backup_follows_a_change(start, registry, enroll, tmp_path):
     file = registry.backups.run_daily()
     operator = start()
     operator.wait(operator.window.status.preparation.isHidden)
-    operator.window.upkeep.soon.setInterval(10)
+    operator.window.maintenance.soon.setInterval(10)
     enroll(1)
 
     operator.wait(lambda: registry.backups.preview(file, "for the backups").set_aside == ())
@@ -238,7 +238,7 @@ def test_checkpoint_mode_only_checks_and_outlasts_a_restart(start, registry, pho
     qtbot.keyClick(operator.window, Qt.Key.Key_3, Qt.KeyboardModifier.ControlModifier)
     qtbot.wait(200)
     assert operator.window.isFullScreen()
-    assert (operator.screen, check.stage.held) == (check, None)
+    assert (operator.screen, check.photo_area.held) == (check, None)
     assert not operator.window.close()
 
     operator.sign_in(PASSPHRASE)
@@ -335,7 +335,7 @@ import sys, pathlib, gui.app, gui.station.maintenance
 def instead(upkeep):
     print("numba" in sys.modules)
     gui.app.QApplication.closeAllWindows()
-gui.station.maintenance.Upkeep.start = instead
+gui.station.maintenance.Maintenance.start = instead
 sys.exit(gui.app.run(pathlib.Path(sys.argv[1])))
 """
     command = [sys.executable, "-c", script, tmp_path / "store.db"]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import Outcome, Probe, Quality, Verdict, decide, extract_file, passing_score
+from engine import Decision, MatchResult, Probe, Quality, decide, extract_file, passing_score
 from engine.batch import in_order
 from engine.disc.shape import Circle
 from engine.documents.pages import picture_address, write_page
@@ -36,7 +36,7 @@ class View:
 class PairView:
     probe: View
     reference: View
-    verdict: Verdict
+    result: MatchResult
     is_error: bool
     agreeing: str
     differing: str
@@ -83,14 +83,14 @@ def _worst_pairs(results: Results, genuine: bool) -> list[PairView]:
 def _pair_view(probe: Sample, reference: Sample) -> PairView:
     prepared = Probe(probe.template)
     comparison = prepared.compare(reference.template)
-    verdict = decide([comparison], probe.quality, reference.quality)
+    result = decide([comparison], probe.quality, reference.quality)
     agreeing = differing = ""
     if comparison.alignment:
         starts, ends = (comparison.alignment.apply(points) for points in _stroke_ends(reference))
         agrees = prepared.agreeing(reference.template, comparison)
         agreeing, differing = _path(starts[agrees], ends[agrees]), _path(starts[~agrees], ends[~agrees])
-    is_error = (verdict.outcome is Outcome.MATCH) != (probe.label.eye == reference.label.eye)
-    return PairView(_view(probe), _view(reference), verdict, is_error, agreeing, differing)
+    is_error = (result.decision is Decision.MATCH) != (probe.label.eye == reference.label.eye)
+    return PairView(_view(probe), _view(reference), result, is_error, agreeing, differing)
 
 
 def _view(sample: Sample) -> View:

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from engine import Outcome, Probe, Quality, Template, decide, extract_file
+from engine import Decision, Probe, Quality, Template, decide, extract_file
 from engine.arrays import Floats, Ints, Mask
 from engine.batch import attempt_each, in_order
 from engine.documents.tables import write_table
@@ -83,15 +83,15 @@ def score_pairs(samples: Sequence[Sample], table: Path, progress: Progress) -> S
     def compare_with_later(first: int) -> list[tuple[object, ...]]:
         probe, later = samples[first], samples[first + 1 :]
         prepared = Probe(probe.template)
-        verdicts = [decide([prepared.compare(each.template)], probe.quality, each.quality) for each in later]
+        results = [decide([prepared.compare(each.template)], probe.quality, each.quality) for each in later]
         start = scores.entries(first, first + 1)
         entries = slice(start, start + len(later))
-        scores.values[entries] = [verdict.score for verdict in verdicts]
-        scores.matched[entries] = [verdict.outcome is Outcome.MATCH for verdict in verdicts]
+        scores.values[entries] = [result.score for result in results]
+        scores.matched[entries] = [result.decision is Decision.MATCH for result in results]
         scores.genuine[entries] = eyes[first + 1 :] == eyes[first]
         return [
-            (probe.label.name, reference.label.name, verdict.score, verdict.fmr, verdict.outcome)
-            for reference, verdict in zip(later, verdicts, strict=True)
+            (probe.label.name, reference.label.name, result.score, result.fmr, result.decision)
+            for reference, result in zip(later, results, strict=True)
         ]
 
     rows = (row for batch in in_order(compare_with_later, range(len(samples) - 1)) for row in batch)

@@ -12,7 +12,7 @@ from enrollment_db.store import schema
 from enrollment_db.store.embedded.cipher import transaction
 from enrollment_db.store.entries import RECEIPT_BYTES
 from enrollment_db.store.subjects import names
-from enrollment_db.store.used import Kind, Mark, mark_uid
+from enrollment_db.store.used import HashKind, StoredHash, hash_uid
 from enrollment_db.support import clock
 
 SUBJECT = "TEXT NOT NULL REFERENCES subjects ON DELETE CASCADE"
@@ -121,7 +121,7 @@ def _move_captures(db: Database) -> None:
     db.conn.create_function(
         "digest", -1, lambda *parts: hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
     )
-    db.conn.create_function("mark_uid", 4, lambda subject, *mark: mark_uid(subject, Mark(*mark)))
+    db.conn.create_function("hash_uid", 4, lambda subject, *row: hash_uid(subject, StoredHash(*row)))
     db.executescript("""
         INSERT OR IGNORE INTO captures SELECT id, digest(pseudonym, enrolled_at, fingerprint), pseudonym,
             1, eye, side, quality, enrolled_at, '' FROM old_captures JOIN old_templates ON capture = id;
@@ -130,14 +130,14 @@ def _move_captures(db: Database) -> None:
     """)
     for column in ("fingerprint", "rebuilt_fingerprint"):
         db.execute(
-            f"""INSERT OR IGNORE INTO used SELECT mark_uid(pseudonym, :kind, uid, {column}), pseudonym, uid,
+            f"""INSERT OR IGNORE INTO used SELECT hash_uid(pseudonym, :kind, uid, {column}), pseudonym, uid,
                 :kind, 0, {column} FROM captures JOIN old_templates ON capture = id WHERE {column} != x''""",
-            {"kind": Kind.ENROLLED_FINGERPRINT},
+            {"kind": HashKind.ENROLLED_PHOTO},
         )
     db.execute(
-        """INSERT OR IGNORE INTO used SELECT mark_uid(pseudonym, :kind, '', fingerprint), pseudonym, '',
+        """INSERT OR IGNORE INTO used SELECT hash_uid(pseudonym, :kind, '', fingerprint), pseudonym, '',
            :kind, row_number() OVER (PARTITION BY pseudonym ORDER BY rowid), fingerprint FROM old_passed""",
-        {"kind": Kind.PASSED_FINGERPRINT},
+        {"kind": HashKind.PASSED_PHOTO},
     )
 
 

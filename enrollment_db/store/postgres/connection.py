@@ -23,14 +23,14 @@ class NoAnswer(psycopg.OperationalError):
     """The connection is open, and the server is silent."""
 
 
-class Link(psycopg.Connection[Row]):
+class TimedConnection(psycopg.Connection[Row]):
     """A connection that gives up on a silent server, which libpq would wait for without end."""
 
-    patience = math.inf
+    timeout_seconds = math.inf
     """Seconds for each statement."""
 
     def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
-        return super().wait(self._until(gen, time.monotonic() + self.patience), *arguments, **options)
+        return super().wait(self._until(gen, time.monotonic() + self.timeout_seconds), *arguments, **options)
 
     def _until(self, steps: Generator[Any, Any, Any], deadline: float) -> Generator[Any, Any, Any]:
         try:
@@ -49,7 +49,7 @@ class ServerConnection(Connection):
 
     is_hash = "is_hash(:operator, :kind, :hash)"
 
-    def __init__(self, link: Link, cipher: AESGCM, now: float, properties: dict[str, str]) -> None:
+    def __init__(self, link: TimedConnection, cipher: AESGCM, now: float, properties: dict[str, str]) -> None:
         self.link, self._cipher = link, cipher
         self.now, self.properties = now, properties
 

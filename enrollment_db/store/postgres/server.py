@@ -15,12 +15,12 @@ from enrollment_db.store import schema
 from enrollment_db.store.embedded.cipher import BUSY_SECONDS
 from enrollment_db.store.login import Login
 from enrollment_db.store.postgres import address
-from enrollment_db.store.postgres.connection import Link, NoAnswer, ServerConnection
+from enrollment_db.store.postgres.connection import NoAnswer, ServerConnection, TimedConnection
 from enrollment_db.store.transaction import FORMAT
 from enrollment_db.support.files import beside, private_file
 
 SCHEMA = "retinaid"
-WRITERS = 0x5245_5449_4E41
+WRITER_LOCK = 0x5245_5449_4E41
 """The advisory lock that writers take turns on, as they do on a file."""
 PROMPT_SECONDS = 2
 """For an answer that needs no work: the least that libpq allows for connecting."""
@@ -43,7 +43,7 @@ SESSION = {
 }
 STATE = "SELECT extract(epoch FROM clock_timestamp())::float8, json_object_agg(name, value) FROM properties"
 BEGIN_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {STATE}"
-BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITERS}); {STATE}"
+BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITER_LOCK}); {STATE}"
 
 
 class Server:
@@ -52,7 +52,7 @@ class Server:
     def __init__(self, login: Login, station_file: Path) -> None:
         self.login = login
         self._cipher = AESGCM(bytes.fromhex(login.site_key))
-        self._idle: list[Link] = []
+        self._idle: list[TimedConnection] = []
         self._closed = False
         self._silence: tuple[float, psycopg.OperationalError] | None = None
         """Until when to repeat the last timeout at once, so that one operation waits for only one."""
@@ -67,9 +67,9 @@ class Server:
             link, db = self._begin_unless_silent(write)
             try:
                 schema.require_known(json.loads(db.properties[FORMAT]), "The site")
-                link.patience = WORKING_SECONDS if write else READING_SECONDS
+                link.timeout_seconds = WORKING_SECONDS if write else READING_SECONDS
                 yield db
-                link.patience = COMMIT_SECONDS if write else PROMPT_SECONDS
+                link.timeout_seconds = COMMIT_SECONDS if write else PROMPT_SECONDS
                 link.execute("COMMIT", prepare=False)
             except BaseException as error:
                 self._abandon(link, error)
@@ -80,7 +80,7 @@ class Server:
         self._closed = True
         self._drop_idle()
 
-    def _begin_unless_silent(self, write: bool) -> tuple[Link, ServerConnection]:
+    def _begin_unless_silent(self, write: bool) -> tuple[TimedConnection, ServerConnection]:
         started, silence = time.monotonic(), self._silence
         if silence and started < silence[0]:
             raise type(silence[1])(str(silence[1]))
@@ -91,7 +91,7 @@ class Server:
                 self._silence = time.monotonic() + PROMPT_SECONDS / 2, error
             raise
 
-    def _begin(self, write: bool) -> tuple[Link, ServerConnection]:
+    def _begin(self, write: bool) -> tuple[TimedConnection, ServerConnection]:
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
@@ -99,7 +99,7 @@ class Server:
             except IndexError:
                 link, is_old = connect(self._parameters), False
             try:
-                link.patience = PROMPT_SECONDS
+                link.timeout_seconds = PROMPT_SECONDS
                 cursor = link.execute(BEGIN_WRITE if write else BEGIN_READ, prepare=False)
                 [(now, properties)] = cursor.set_result(-1).fetchall()
                 return link, ServerConnection(link, self._cipher, server_time(now), properties)
@@ -118,16 +118,16 @@ class Server:
                 if not is_old or isinstance(error, NoAnswer):  # An old connection may just have gone stale.
                     raise
 
-    def _abandon(self, link: Link, error: BaseException) -> None:
+    def _abandon(self, link: TimedConnection, error: BaseException) -> None:
         if not isinstance(error, NoAnswer) and isinstance(error, Exception):
             with suppress(psycopg.Error):
-                link.patience = PROMPT_SECONDS
+                link.timeout_seconds = PROMPT_SECONDS
                 link.execute("ROLLBACK", prepare=False)
                 self._keep(link)
                 return
         link.close()
 
-    def _keep(self, link: Link) -> None:
+    def _keep(self, link: TimedConnection) -> None:
         if self._closed or len(self._idle) >= IDLE_LINKS:
             link.close()
         else:
@@ -139,8 +139,8 @@ class Server:
                 self._idle.pop().close()
 
 
-def connect(parameters: dict[str, str]) -> Link:
-    return Link.connect(
+def connect(parameters: dict[str, str]) -> TimedConnection:
+    return TimedConnection.connect(
         psycopg.conninfo.make_conninfo(**parameters | SESSION), autocommit=True, prepare_threshold=1
     )
 

@@ -14,8 +14,8 @@ from enrollment_db.errors import InvalidInput
 from enrollment_db.records import StationKind
 from enrollment_db.store import mirror, schema
 from enrollment_db.store.connection import Connection
-from enrollment_db.store.postgres.connection import Link, ServerConnection
-from enrollment_db.store.postgres.server import SCHEMA, WRITERS, connect, explained
+from enrollment_db.store.postgres.connection import ServerConnection, TimedConnection
+from enrollment_db.store.postgres.server import SCHEMA, WRITER_LOCK, connect, explained
 from enrollment_db.store.postgres.stations import add_station
 from enrollment_db.store.transaction import ENGINE, FORMAT, OWN, SITE_ID
 
@@ -30,7 +30,7 @@ def site_id(site_key: str) -> str:
 def create_site(owner: dict[str, str], source: Connection, site_key: str, desk: str) -> tuple[str, str]:
     """Copy a store into the database in one transaction, and return its first desk's user and password."""
     with explained(owner), connect(owner) as link, link.transaction():
-        link.execute(f"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({WRITERS})")
+        link.execute(f"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({WRITER_LOCK})")
         if _is_unfinished(link, site_key):
             link.execute(f"TRUNCATE {', '.join(schema.TABLES)}")
         else:
@@ -44,7 +44,7 @@ def create_site(owner: dict[str, str], source: Connection, site_key: str, desk: 
         return add_station(db, desk, StationKind.DESK)
 
 
-def _is_unfinished(link: Link, site_key: str) -> bool:
+def _is_unfinished(link: TimedConnection, site_key: str) -> bool:
     """An earlier try made the site, and was stopped before any station used it."""
     if not link.execute("SELECT 1 WHERE to_regclass('stations') IS NOT NULL").fetchall():
         return False
@@ -53,7 +53,7 @@ def _is_unfinished(link: Link, site_key: str) -> bool:
     return bool(link.execute(sql, [SITE_ID, json.dumps(site_id(site_key))]).fetchall())
 
 
-def _require_suitable(link: Link) -> None:
+def _require_suitable(link: TimedConnection) -> None:
     [(is_empty, may_create, encoding)] = link.execute(
         """SELECT NOT EXISTS (SELECT FROM pg_tables WHERE schemaname !~ '^(pg_|information_schema$)'),
                (rolcreaterole OR rolsuper) AND has_database_privilege(current_database(), 'CREATE'),
@@ -70,7 +70,7 @@ def _require_suitable(link: Link) -> None:
         raise InvalidInput(f"The database is in {encoding}, which cannot hold every name. Make it with UTF8.")
 
 
-def _define(link: Link) -> None:
+def _define(link: TimedConnection) -> None:
     """Roles belong to the whole server, so each site's have a prefix of their own."""
     prefix = f"retinaid_{secrets.token_hex(4)}_"
     link.execute(f"CREATE SCHEMA {SCHEMA}; {schema.definition(DIALECT)}")

@@ -2,16 +2,16 @@
 
 import secrets
 
-from enrollment_db.records import Station, StationKind
+from enrollment_db.records import SiteStation, StationKind
 from enrollment_db.store.connection import Connection
 from enrollment_db.store.postgres.connection import ServerConnection
 from enrollment_db.support import clock
 
 
-def stations(db: Connection) -> list[Station]:
+def stations(db: Connection) -> list[SiteStation]:
     rows = db.rows('SELECT name, kind, last_heard_at, revoked FROM stations ORDER BY name COLLATE "C"')
     return [
-        Station(name, StationKind(kind), clock.moment(heard) if heard else None, bool(revoked))
+        SiteStation(name, StationKind(kind), clock.to_datetime(heard) if heard else None, bool(revoked))
         for name, kind, heard, revoked in rows
     ]
 

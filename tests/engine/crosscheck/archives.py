@@ -32,13 +32,13 @@ class Archive:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         return self.folder / name
 
-    def check(self, track=untracked):
-        return crosscheck(read_filing(self.folder), self.out, track)
+    def check(self, progress=untracked):
+        return crosscheck(read_filing(self.folder), self.out, progress)
 
     def verdicts(self):
         """Each finding as "kind subject/stem other_subject", with a question mark if it is undecided."""
         return [
-            f"{each.kind}{'' if each.certain else '?'} {each.entry.subject}/{each.entry.path.stem}"
+            f"{each.kind}{'' if each.certain else '?'} {each.photo.subject}/{each.photo.path.stem}"
             + (f" {each.other.subject}" if each.other else "")
             for each in self.check()
         ]

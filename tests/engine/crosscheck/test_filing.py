@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.crosscheck.filing import ArchiveError, Subjects, read_filing
+from engine.crosscheck.filing import ArchiveError, SubjectSource, read_filing
 from engine.crosscheck.sides import side_in
 from engine.documents.tables import TableError
 from tests.engine.capture.writers import dicom
@@ -41,7 +41,7 @@ def test_a_subjects_id_names_no_side(name, subject, side):
 
 
 def filed(filing):
-    return [(entry.subject, *sorted(entry.sides)) for entry in filing.entries]
+    return [(photo.subject, *sorted(photo.sides)) for photo in filing.photos]
 
 
 def write(folder, files):
@@ -83,11 +83,11 @@ def test_tags_name_the_subjects_where_the_folders_do_not(tmp_path, folders, pati
     write(tmp_path, {f"{folder}/IM{n}": {"PatientID": patient} for n, (folder, patient) in pairs})
 
     def subjects(*choice):
-        entries = sorted(read_filing(tmp_path, *choice).entries, key=lambda entry: entry.path.name)
-        return "".join(entry.subject for entry in entries)
+        photos = sorted(read_filing(tmp_path, *choice).photos, key=lambda photo: photo.path.name)
+        return "".join(photo.subject for photo in photos)
 
-    assert (subjects(), subjects(Subjects.TAGS)) == (expected, patients)
-    assert subjects(Subjects.FOLDERS) == (patients if "." in folders else folders)
+    assert (subjects(), subjects(SubjectSource.TAGS)) == (expected, patients)
+    assert subjects(SubjectSource.FOLDERS) == (patients if "." in folders else folders)
 
 
 def test_a_table_gives_subjects_as_text_and_sides(tmp_path):

@@ -49,7 +49,7 @@ def test_one_person_under_two_ids_is_one_finding(archive):
     (finding,) = archive.file(a="1R0 1L0", b="1R1 1L1", c=SOUND).check()
 
     assert (finding.kind, finding.certain) == ("two_ids", True)
-    assert {finding.entry.subject, finding.other.subject} == {"a", "b"}
+    assert {finding.photo.subject, finding.other.subject} == {"a", "b"}
 
 
 @pytest.mark.parametrize(

@@ -14,25 +14,25 @@ def archive(tmp_path, photograph):
 
 
 def interrupt(archive, step, after):
-    def track(items, description, total):
+    def progress(items, description, total):
         for done, item in enumerate(items):
             if (description, done) == (step, after):
                 raise KeyboardInterrupt
             yield item
 
     with pytest.raises(KeyboardInterrupt):
-        archive.check(track)
+        archive.check(progress)
 
 
 def work_left(archive):
     totals = Counter()
 
-    def track(items, description, total):
+    def progress(items, description, total):
         totals[description] = total
         return iter(items)
 
-    findings = archive.check(track)
-    return totals["Reading"], totals["Comparing"], [each.entry.path.stem for each in findings]
+    findings = archive.check(progress)
+    return totals["Reading"], totals["Comparing"], [each.photo.path.stem for each in findings]
 
 
 @pytest.mark.parametrize(("step", "reading", "comparing"), [("Reading", 2, 5), ("Comparing", 0, 2)])
@@ -59,9 +59,9 @@ def test_a_file_that_changed_meanwhile_is_read_and_compared_again(archive):
 
 
 def test_two_runs_cannot_share_a_folder(archive):
-    def track(items, description, total):
+    def progress(items, description, total):
         with pytest.raises(ArchiveError, match="Another cross-check"):
             archive.check()
         return iter(items)
 
-    assert len(archive.check(track)) == 1
+    assert len(archive.check(progress)) == 1

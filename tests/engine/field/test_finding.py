@@ -59,7 +59,7 @@ def test_places_refer_to_the_whole_photograph_when_it_was_decoded_smaller():
 
 def test_a_crop_with_no_rim_matches_the_whole_eye():
     crop = eye(1).photograph(1)[200:820, 190:830]
-    assert verdict(analyze(crop), capture(1)).outcome == "match"
+    assert verdict(analyze(crop), capture(1)).decision == "match"
 
 
 @pytest.mark.parametrize("stretch", [0.5, 0.95, 4 / 3])
@@ -73,7 +73,7 @@ def test_an_oval_rim_gives_the_pixels_shape_whatever_the_file_says(stretch):
 def test_without_a_rim_the_files_pixel_shape_is_used():
     crop = cv2.resize(eye(1).photograph(1)[200:820, 190:830], None, fx=1, fy=0.6)
     probe = extract(replace(Photograph.from_pixels(crop), aspect=1 / 0.6))
-    assert verdict(probe, capture(1)).outcome == "match"
+    assert verdict(probe, capture(1)).decision == "match"
 
 
 @pytest.mark.parametrize("gray", [False, True])

@@ -16,18 +16,18 @@ def test_a_fresh_capture_matches_with_room_to_spare(seed):
 
 
 def test_different_eyes_do_not_match():
-    assert {verdict(capture(a, 1), capture(b)).outcome for a, b in permutations(SEEDS, 2)} == {"no_match"}
+    assert {verdict(capture(a, 1), capture(b)).decision for a, b in permutations(SEEDS, 2)} == {"no_match"}
 
 
 @pytest.mark.parametrize("pose", POSES)
 def test_a_turned_or_mirrored_picture_matches_and_the_verdict_says_how_it_lies(pose):
     turned = analyze(POSES[pose](eye(1).photograph(1, 768)))
     found = verdict(turned, capture(1))
-    assert (found.outcome, found.pose) == ("match", pose)
+    assert (found.decision, found.pose) == ("match", pose)
     assert pose.split("_")[-1] in found.message
     undone = {"turned_right": "turned_left", "turned_left": "turned_right"}
     assert verdict(capture(1), turned).pose == undone.get(pose, pose)
-    assert verdict(turned, capture(2)).outcome == "no_match"
+    assert verdict(turned, capture(2)).decision == "no_match"
     probe = Probe(turned.template)
     assert probe.agreeing(capture(1).template, probe.compare(capture(1).template)).mean() > 0.6
 
@@ -35,7 +35,7 @@ def test_a_turned_or_mirrored_picture_matches_and_the_verdict_says_how_it_lies(p
 @pytest.mark.parametrize("degrees", [45, 130])
 def test_a_picture_turned_by_any_angle_matches(degrees):
     assert (
-        verdict(analyze(narrowed(eye(2).photograph(1), (512, 512), 990, degrees)), capture(2)).outcome
+        verdict(analyze(narrowed(eye(2).photograph(1), (512, 512), 990, degrees)), capture(2)).decision
         == "match"
     )
 
@@ -69,7 +69,7 @@ def test_views_that_share_too_little_are_a_retake_that_says_where_to_look():
 
     nasal, temporal = part(capture(1).template, np.s_[19:]), part(capture(1, 1).template, np.s_[:14])
     found = decide([Probe(with_disc(temporal, None)).compare(nasal)])
-    assert (found.outcome, found.reason) == ("retake", "little_shared")
+    assert (found.decision, found.reason) == ("retake", "little_shared")
     assert "optic disc" in found.message
 
 
@@ -81,7 +81,7 @@ def test_the_disc_alone_aligns_a_capture_with_no_branches():
 @pytest.mark.parametrize(("zoom", "degrees", "width"), [(1, 20, 400), (1.3, -20, 768), (1.7, 10, 3000)])
 def test_another_camera_matches_either_way(zoom, degrees, width):
     other = analyze(resized(narrowed(eye(3).photograph(1), (512, 512), 990 / zoom, degrees), width))
-    assert verdict(other, capture(3)).outcome == verdict(capture(3), other).outcome == "match"
+    assert verdict(other, capture(3)).decision == verdict(capture(3), other).decision == "match"
 
 
 def test_the_alignment_carries_the_disc_across_and_marks_the_vessels_that_agree():

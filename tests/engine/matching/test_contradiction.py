@@ -21,8 +21,8 @@ def right_eye(seed, number):
 def test_under_a_shared_mark_an_eye_matches_itself_and_no_stranger(mark, offset):
     enrolled = analyze(marked(right_eye(1, 0), mark))
     same, stranger = (analyze(marked(right_eye(seed, 1), mark, offset)) for seed in (1, 2))
-    assert verdict(same, enrolled).outcome == "match"
-    assert verdict(stranger, enrolled).outcome == "no_match"
+    assert verdict(same, enrolled).decision == "match"
+    assert verdict(stranger, enrolled).decision == "no_match"
 
 
 @pytest.mark.parametrize("mark", ["grid", "macular grid", "rings", "watermark"])
@@ -40,7 +40,7 @@ def test_drawn_lines_and_text_leave_no_clear_trace_and_earn_no_quality(mark):
 @pytest.mark.parametrize("pattern", SPLICES)
 def test_a_spliced_picture_never_lets_both_people_pass(pattern):
     both = analyze(spliced(right_eye(1, 0), right_eye(2, 0), pattern))
-    assert [verdict(analyze(right_eye(seed, 1)), both).outcome for seed in (1, 2)] != ["match", "match"]
+    assert [verdict(analyze(right_eye(seed, 1)), both).decision for seed in (1, 2)] != ["match", "match"]
 
 
 @pytest.mark.parametrize("has_disc", [True, False])
@@ -55,5 +55,5 @@ def test_marks_that_are_traced_as_vessels_still_let_no_stranger_pass(has_disc):
 
     strangers = Probe(with_marks(3)).compare(with_marks(1))
     assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=8)
-    assert decide([strangers]).outcome != "match"
+    assert decide([strangers]).decision != "match"
     assert Probe(with_marks(1)).compare(with_marks(1)).score > passing_score()

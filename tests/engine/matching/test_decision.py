@@ -13,8 +13,8 @@ def test_the_default_threshold_is_one_in_a_million_for_the_whole_attempt():
     for chances in (1, 40):
         least = passing_score(chances=chances)
         assert judge(least, GOOD, chances=chances).fmr == pytest.approx(1e-6)
-        assert judge(least, GOOD, chances=chances).outcome == "match"
-        assert judge(least - 0.001, GOOD, chances=chances).outcome == "no_match"
+        assert judge(least, GOOD, chances=chances).decision == "match"
+        assert judge(least - 0.001, GOOD, chances=chances).decision == "no_match"
     assert passing_score(chances=40) > passing_score()
 
 
@@ -29,13 +29,13 @@ def test_a_search_is_never_looser_and_keeps_the_levels_rate_of_wrong_names(galle
 def test_no_match_needs_every_comparison_to_be_conclusive():
     unknown = Comparison(0.2, conclusive=False)
     assert decide([Comparison(1), unknown], GOOD).reason == "little_shared"
-    assert decide([Comparison(20), unknown], GOOD).outcome == "match"
+    assert decide([Comparison(20), unknown], GOOD).decision == "match"
 
 
 def test_a_poor_capture_matches_if_it_convinces_and_is_otherwise_a_retake():
-    assert judge(20, POOR).outcome == "match"
+    assert judge(20, POOR).decision == "match"
     retake = judge(1, GOOD, POOR)
-    assert (retake.outcome, retake.reason) == ("retake", "dark")
+    assert (retake.decision, retake.reason) == ("retake", "dark")
     assert Cause.DARK.advice in retake.message
 
 
@@ -44,7 +44,7 @@ def test_no_score_makes_a_match_of_what_is_not_a_retina():
 
 
 def test_a_score_that_is_no_number_or_a_threshold_past_the_curve_never_matches():
-    assert judge(float("nan"), GOOD).outcome == judge(99, GOOD, threshold=1e-40).outcome == "no_match"
+    assert judge(float("nan"), GOOD).decision == judge(99, GOOD, threshold=1e-40).decision == "no_match"
 
 
 @pytest.mark.parametrize(

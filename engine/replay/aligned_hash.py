@@ -11,9 +11,9 @@ from engine.arrays import Doubles, Floats
 from engine.extraction import Analysis
 from engine.field.geometry import Field
 from engine.matching.comparison import Alignment
-from engine.matching.replay import is_replay
 from engine.replay import grain, places
 from engine.replay.lighting import CELLS, Lighting, unexplained
+from engine.replay.photo_hash import is_replay
 
 VERSION = 1
 """Raise this with any change to what a record means. Records of other versions are passed over."""
@@ -48,7 +48,7 @@ BY_LIGHTING, BY_FIELD = 2, 1
 """How many of the nearest used photographs, by each measure, get the close look."""
 
 
-class Imprint:
+class AlignedHash:
     """A photograph that has been aligned to an enrolled capture."""
 
     def __init__(self, field: Field, place: Doubles) -> None:
@@ -63,7 +63,7 @@ class Imprint:
         return np.array((VERSION, self._place, *coarse, *fine), RECORD).tobytes()
 
     def is_among(self, stored: Iterable[bytes], *, frame: bool = False) -> bool:
-        """Whether this is a copy of any of the photographs whose imprints are kept under the same capture.
+        """Whether this is a copy of any of the photographs whose hashes are kept under the same capture.
 
         A `frame` of a camera or a video may look just like the one before, if the eye is still. A shot
         may not.
@@ -108,26 +108,28 @@ class Imprint:
         return grain.strengths(self._field)
 
 
-def read_imprint(analysis: Analysis, alignment: Alignment | None = None, placement: bytes = b"") -> Imprint:
+def read_aligned_hash(
+    analysis: Analysis, alignment: Alignment | None = None, placement: bytes = b""
+) -> AlignedHash:
     """`alignment` leads from an enrolled capture to the analysis, and is None for that capture itself.
 
     `placement` is the capture's `image_placement`, once its template has been rebuilt.
     """
-    return Imprint(analysis.field, places.place_of(alignment, placement))
+    return AlignedHash(analysis.field, places.place_of(alignment, placement))
 
 
 def image_placement(rebuilt: Analysis) -> bytes:
-    """Where the analysis of a stored working image lies in it. Imprints refer to that image's pixels."""
+    """Where the analysis of a stored working image lies in it. Hashes refer to that image's pixels."""
     return places.placement_of(rebuilt.field)
 
 
-def move_imprint(
-    imprint: bytes, alignment: Alignment, placement: bytes = b"", new_placement: bytes = b""
+def move_aligned_hash(
+    aligned_hash: bytes, alignment: Alignment, placement: bytes = b"", new_placement: bytes = b""
 ) -> bytes:
-    """The imprint for keeping under another capture, from which `alignment` leads to its present one."""
-    if not _is_current(imprint):
-        return imprint
-    record = np.frombuffer(imprint, RECORD).copy()
+    """The hash for keeping under another capture, from which `alignment` leads to its present one."""
+    if not _is_current(aligned_hash):
+        return aligned_hash
+    record = np.frombuffer(aligned_hash, RECORD).copy()
     record["place"] = places.moved_place(record["place"][0], alignment, placement, new_placement)
     return record.tobytes()
 
@@ -135,9 +137,9 @@ def move_imprint(
 def is_copy(probe: Analysis, reference: Analysis, alignment: Alignment | None) -> bool:
     """Whether two files hold one photograph, given the alignment that their comparison found, if any."""
     if alignment is None:
-        return is_replay(probe.fingerprint, reference.fingerprint)
-    return read_imprint(probe, alignment).is_among([read_imprint(reference).to_bytes()])
+        return is_replay(probe.photo_hash, reference.photo_hash)
+    return read_aligned_hash(probe, alignment).is_among([read_aligned_hash(reference).to_bytes()])
 
 
-def _is_current(imprint: bytes) -> bool:
-    return len(imprint) == RECORD.itemsize and imprint[0] == VERSION
+def _is_current(aligned_hash: bytes) -> bool:
+    return len(aligned_hash) == RECORD.itemsize and aligned_hash[0] == VERSION

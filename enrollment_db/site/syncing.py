@@ -12,8 +12,8 @@ HEARD_SECONDS = 30
 """How often a station tells the server that it is there."""
 
 
-def keep_up(session: Session) -> None:
-    with session.read(Permission.LOOK) as tx:
+def sync(session: Session) -> None:
+    with session.read(Permission.PUBLIC) as tx:
         settings, accounts, last_heard = tx.group(PREFIX), tx.operators.accounts, stations.last_heard(tx.db)
     with session.store.local() as local:
         is_known = local.group(PREFIX) == settings and not _outdated(local, accounts)
@@ -23,7 +23,7 @@ def keep_up(session: Session) -> None:
     tx.require_same_engine()
     deliver_waiting(session)
     if abs(tx.now - last_heard) > HEARD_SECONDS:
-        with session.write(Permission.LOOK) as tx:
+        with session.write(Permission.PUBLIC) as tx:
             stations.note_heard(tx.db)
 
 

@@ -10,7 +10,7 @@ from gui.widgets.controls import Field, button
 from gui.widgets.layout import column, row
 
 
-class Asking(QFrame):
+class RequestPanel(QFrame):
     edited = Signal()
     switched = Signal()
     entered = Signal()

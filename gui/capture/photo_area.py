@@ -5,23 +5,23 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeySequence
 
-from gui.capture.feed import Feed, Sighting
-from gui.capture.shot import Pick, Shot
+from gui.capture.feed import Feed, TracedFrame
+from gui.capture.shot import ChosenPhoto, Shot
 from gui.capture.source_picker import SourcePicker
 from gui.capture.viewfinder import Viewfinder, quality_hint
 from gui.overlay.layers import PREVIEW_LAYERS, STANDARD_LAYERS, Layer
 from gui.overlay.painter import Overlay
-from gui.tasks import Latest, Tasks
+from gui.tasks import LatestTask, Tasks
 from gui.widgets import files
 from gui.widgets.controls import Choice, button
 from gui.widgets.layout import boxed, row
 from gui.widgets.picture import Picture
 
 
-class Stage(QObject):
+class PhotoArea(QObject):
     picked = Signal(list)
     """The Picks of one dialog, drop or paste."""
-    sighted = Signal(object)
+    frame_traced = Signal(object)
     arrived = Signal(object)
 
     def __init__(self, tasks: Tasks, feed: Feed, purpose: str, *, several: bool = False) -> None:
@@ -35,19 +35,19 @@ class Stage(QObject):
         self.takes_files = True
         self._feed, self._purpose, self._several = feed, purpose, several
         self._layers, self._live_layers = STANDARD_LAYERS, PREVIEW_LAYERS
-        self._sharpening = Latest(tasks)
+        self._sharpening = LatestTask(tasks)
         self.picker = SourcePicker(tasks, self._feed)
         self.picker.picked.connect(self._feed.open)
-        self.sitter = Choice("Eye at the synthetic camera")
-        self.sitter.activated.connect(self._present)
+        self.synthetic_eye = Choice("Eye at the synthetic camera")
+        self.synthetic_eye.activated.connect(self._present)
         self.opener = button("Add files…" if several else "Open file…", self._choose_files, icon="photograph")
         self.opener.setShortcut(QKeySequence.StandardKey.Open)
         self.opener.setToolTip("Ctrl+O")
-        self.controls = boxed(row(self.sitter, self.picker, self.opener))
+        self.controls = boxed(row(self.synthetic_eye, self.picker, self.opener))
         self._feed.changed.connect(self._show_source)
         self._feed.problem_changed.connect(self._show_waiting)
         self._feed.previewed.connect(self._show_frame)
-        self._feed.sighted.connect(self._show_sighting)
+        self._feed.frame_traced.connect(self._show_traced)
         self._feed.arrived.connect(self._pass_on)
 
     def enter(self) -> None:
@@ -84,27 +84,27 @@ class Stage(QObject):
         self.controls.setParent(self.view)
         self.controls.hide()
 
-    def offer(self, picks: list[Pick]) -> None:
-        if picks and self.takes_files:
+    def offer(self, chosen: list[ChosenPhoto]) -> None:
+        if chosen and self.takes_files:
             if not self._feed.ready.is_set():
                 self.view.show_hint("The photograph opens as soon as the engine is prepared")
-            self.picked.emit(picks)
+            self.picked.emit(chosen)
 
     def _choose_files(self) -> None:
         self.offer([*files.choose_photographs(self.view, several=self._several)])
 
     def _present(self) -> None:
         if self._feed.synthetic:
-            self._feed.synthetic.present(self.sitter.value)
+            self._feed.synthetic.present(self.synthetic_eye.value)
 
     def _show_source(self) -> None:
         camera = self._feed.synthetic
         self.picker.show_source(self._feed.name)
-        self.sitter.setVisible(camera is not None and self._feed.source is camera)
+        self.synthetic_eye.setVisible(camera is not None and self._feed.source is camera)
         if camera:
             eyes = [(f"At the camera: {name}", name) for name in camera.eyes]
-            self.sitter.offer([("Nobody at the camera", None), *eyes])
-            self.sitter.select(camera.presented)
+            self.synthetic_eye.offer([("Nobody at the camera", None), *eyes])
+            self.synthetic_eye.select(camera.presented)
         self._show_waiting()
 
     def _show_waiting(self) -> None:
@@ -113,16 +113,16 @@ class Stage(QObject):
             return
         self.view.badge = ""
         if feed.problem:
-            self.view.invite("warning", "No picture from the source", feed.problem)
+            self.view.show_placeholder("warning", "No picture from the source", feed.problem)
         elif not (feed.name or self.takes_files):
-            self.view.invite("warning", "No source", "")
+            self.view.show_placeholder("warning", "No source", "")
         elif not feed.name:
             ways = "You can also paste one, open a file, or choose a camera or watched folder above."
-            self.view.invite("photograph", f"Drop a photograph {self._purpose}", ways)
+            self.view.show_placeholder("photograph", f"Drop a photograph {self._purpose}", ways)
         elif feed.source and not feed.continuous:
-            self.view.invite("folder", "Waiting for a photograph", f"Watching {feed.name}")
+            self.view.show_placeholder("folder", "Waiting for a photograph", f"Watching {feed.name}")
         else:
-            self.view.invite("camera", "Connecting…", "")
+            self.view.show_placeholder("camera", "Connecting…", "")
 
     @property
     def _is_live(self) -> bool:
@@ -141,11 +141,11 @@ class Stage(QObject):
         if self.active:
             self.arrived.emit(shot)
 
-    def _show_sighting(self, sighting: Sighting) -> None:
+    def _show_traced(self, traced: TracedFrame) -> None:
         if self._is_live and self.view.picture:
-            quality = sighting.overlay.analysis.quality
+            quality = traced.overlay.analysis.quality
             self.view.layers = self._live_layers
-            self.view.show_overlay(sighting.overlay if quality.is_retina else None)
+            self.view.show_overlay(traced.overlay if quality.is_retina else None)
             self.view.show_hint(*quality_hint(quality))
         if self.active:
-            self.sighted.emit(sighting)
+            self.frame_traced.emit(traced)

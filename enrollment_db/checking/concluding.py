@@ -8,7 +8,7 @@ from enrollment_db.audit.chain import record
 from enrollment_db.audit.summary import LOCK
 from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.errors import UnknownSubject
-from enrollment_db.records import AuditEntry, Check, Decision, Status, Subject
+from enrollment_db.records import AuditEntry, CheckResult, Decision, Status, Subject
 from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Transaction
 from enrollment_db.support import clock, text
@@ -33,28 +33,28 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Settled:
-    check: Check
+class Conclusion:
+    check: CheckResult
     entry: AuditEntry | None = None
     """None for someone who has just passed."""
     subject: Subject | None = None
 
 
-def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> Settled:
+def conclude(tx: Transaction, request: Request, compared: ComparedProbe) -> Conclusion:
     """Everything is read again here, since another process may have locked or erased someone meanwhile."""
     check = compared.check
     capture = tx.captures.with_id(check.capture_id or 0) if check.decision == Decision.MATCH else None
     if check.decision == Decision.MATCH and capture is None:
         message = "The enrolled captures changed during the check. Try again."
-        check = Check(Decision.RETAKE, reason="changed", message=message)
+        check = CheckResult(Decision.RETAKE, reason="changed", message=message)
     found = request.claimed or capture
     subject = tx.subjects.with_pseudonym(found.pseudonym) if found else None
     if request.claimed and (subject is None or subject.status == Status.SET_ASIDE):
         raise UnknownSubject(f"{request.claimed.id} left the roster during the check.")
     if subject and check.decision == Decision.MATCH and subject.id == request.just_passed:
         message = "This subject has just been let in."
-        return Settled(
-            Check(Decision.DENIED, subject.id, subject.name, reason="just_passed", message=message)
+        return Conclusion(
+            CheckResult(Decision.DENIED, subject.id, subject.name, reason="just_passed", message=message)
         )
     if request.is_live_search and (paused := search_denial(tx)):
         check, subject = paused, None
@@ -75,51 +75,55 @@ def settle(tx: Transaction, request: Request, compared: ComparedProbe) -> Settle
         detail="; ".join(filter(None, [text.normalized(request.source), "replay" * check.replay])),
         subject_id=subject.id if subject else None,
     )
-    return Settled(replace(check, source=request.source, entry=entry.number), entry, subject)
+    return Conclusion(replace(check, source=request.source, entry=entry.number), entry, subject)
 
 
-def bar(tx: Transaction, subject: Subject) -> str | None:
+def denial_reason(tx: Transaction, subject: Subject) -> str | None:
     """What keeps the subject out at this station, if anything does."""
     if subject.status != Status.ACTIVE:
         return str(subject.status)
     return None if is_admitted_here(tx, subject.groups) else "not_admitted_here"
 
 
-def denial(tx: Transaction, subject: Subject) -> Check | None:
+def denial(tx: Transaction, subject: Subject) -> CheckResult | None:
     """It carries no score, so that a barred subject's checks tell an impostor nothing."""
-    if (reason := bar(tx, subject)) is None:
+    if (reason := denial_reason(tx, subject)) is None:
         return None
     until = subject.locked_until if subject.status == Status.LOCKED else None
     if subject.status == Status.LOCKED:
-        length = f" until {clock.spoken(until)}" if until else ""
+        length = f" until {clock.local_text(until)}" if until else ""
         message = f"Locked{length} after too many failed attempts. A supervisor can unlock."
     elif subject.status == Status.SUSPENDED:
         message = "This subject is suspended. Ask a supervisor."
     elif subject.status == Status.ACTIVE:
         message = "This subject is in none of the groups that are let in here."
     else:
-        message = f"This enrollment expired on {clock.spoken(subject.expires_at)}. Ask a supervisor."
-    return Check(Decision.DENIED, subject.id, subject.name, reason=reason, message=message, until=until)
+        message = f"This enrollment expired on {clock.local_text(subject.expires_at)}. Ask a supervisor."
+    return CheckResult(Decision.DENIED, subject.id, subject.name, reason=reason, message=message, until=until)
 
 
-def search_denial(tx: Transaction) -> Check | None:
+def search_denial(tx: Transaction) -> CheckResult | None:
     """A failed search has no subject to lock, so it locks the station's searches."""
     failed = tx.subjects.failed_searches(tx.station)
     if not failed.is_locked(tx.now):
         return None
     until = failed.lock_end(tx.now)
-    length = f" until {clock.spoken(until)}" if until else ""
+    length = f" until {clock.local_text(until)}" if until else ""
     message = f"Identify is locked here{length} after too many failed searches. Check with an id."
-    return Check(Decision.DENIED, reason="locked", message=message, until=until)
+    return CheckResult(Decision.DENIED, reason="locked", message=message, until=until)
 
 
-def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: ComparedProbe) -> Check:
-    check, likeness = replace(compared.check, subject=subject.id, name=subject.name), compared.likeness
+def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: ComparedProbe) -> CheckResult:
+    check, probe_hashes = (
+        replace(compared.check, subject=subject.id, name=subject.name),
+        compared.probe_hashes,
+    )
     if compared.analysis is None:
         return check
-    if check.decision == Decision.MATCH and likeness:
+    if check.decision == Decision.MATCH and probe_hashes:
         if request.live and (
-            check.replay or likeness.is_among(tx.used.of_subject(subject.pseudonym, after=compared.last_turn))
+            check.replay
+            or probe_hashes.is_among(tx.used.of_subject(subject.pseudonym, after=compared.last_turn))
         ):
             message = "This photograph has been used before. Take a new one."
             check = replace(
@@ -127,7 +131,7 @@ def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: 
             )
         else:
             tx.subjects.seen(subject, matched=True)
-            tx.used.add(subject.pseudonym, [] if check.replay else [likeness.as_passed])
+            tx.used.add(subject.pseudonym, [] if check.replay else [probe_hashes.as_passed])
             return check
     if not request.claimed:
         return replace(check, subject=None, name="", capture_id=None)
@@ -151,7 +155,7 @@ def _count_wrong_pin(tx: Transaction, pseudonym: str) -> None:
         _count(tx, subject, retake=False)
 
 
-def _counted_for_station(tx: Transaction, request: Request, compared: ComparedProbe) -> Check:
+def _counted_for_station(tx: Transaction, request: Request, compared: ComparedProbe) -> CheckResult:
     """Any match from the live source clears the count. An empty camera adds nothing to it."""
     check, analysis = compared.check, compared.analysis
     counts = request.is_live_search and analysis is not None and analysis.quality.is_retina
@@ -167,9 +171,9 @@ def _counted_for_station(tx: Transaction, request: Request, compared: ComparedPr
     return _with_lock(tx, check, failed, "Identify")
 
 
-def _with_lock(tx: Transaction, check: Check, failed: Failures, what: str) -> Check:
+def _with_lock(tx: Transaction, check: CheckResult, failed: Failures, what: str) -> CheckResult:
     if not failed.is_locked(tx.now):
         return check
     until = failed.lock_end(tx.now)
-    length = clock.spoken(until) if until else "a supervisor unlocks"
+    length = clock.local_text(until) if until else "a supervisor unlocks"
     return replace(check, until=until, message=f"{check.message} {what} is now locked until {length}.")

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
-from enrollment_db import AuditEntry, Check, Decision
+from enrollment_db import AuditEntry, CheckResult, Decision
 from gui.theme import Tone
 from gui.widgets.controls import Glyph, announce, paragraph, set_tone
 from gui.widgets.layout import STRETCH, column, row
@@ -27,7 +27,7 @@ JUST_PASSED = "just_passed"
 
 
 @dataclass(frozen=True)
-class Card:
+class CardText:
     word: str
     icon: str = "eye"
     tone: Tone = Tone.MUTED
@@ -39,16 +39,16 @@ class Card:
     footnote: str = ""
 
     @classmethod
-    def of_error(cls, detail: str) -> "Card":
+    def of_error(cls, detail: str) -> "CardText":
         return cls(*LOOKS[Decision.ERROR], detail)
 
     @classmethod
-    def of_outage(cls, why: str) -> "Card":
+    def of_outage(cls, why: str) -> "CardText":
         detail = f"{why} Nobody matches meanwhile. Checks resume by themselves."
         return cls("No server", "server", Tone.WARN, ASK_THE_GUARD, detail)
 
     @classmethod
-    def of_check(cls, check: Check, *, hands_free: bool = False) -> "Card":
+    def of_check(cls, check: CheckResult, *, hands_free: bool = False) -> "CardText":
         if check.reason == JUST_PASSED:
             detail = f"{check.subject} was let in a moment ago, so the door is not opened again."
             return cls("Already let in", "info", Tone.MUTED, "Please step away from the camera.", detail)
@@ -67,21 +67,21 @@ class Card:
         return replace(card, instruction=ASK_THE_GUARD) if check.until else card
 
     @classmethod
-    def of_admission(cls, entry: AuditEntry, waiting: bool) -> "Card":
+    def of_admission(cls, entry: AuditEntry, waiting: bool) -> "CardText":
         bar = f"{entry.subject} is {phrase(entry.reason).lower()}, and stays so. " if entry.reason else ""
         kept = "Kept here until the server is back. " * waiting
         detail = f"{bar}{kept}Recorded as a manual admission, not as a match: {entry.detail}"
         return cls("Manual entry", "admit", Tone.WARN if bar else Tone.INFO, "Please go in.", detail)
 
 
-class VerdictCard(QFrame):
+class ResultCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.setAccessibleName("Verdict")
+        self.setAccessibleName("Result")
         self.glyph = Glyph("eye", 64)
         self.glyph.hide()
-        self.word = paragraph(role="verdict", centered=True)
+        self.word = paragraph(role="decision", centered=True)
         self.who = paragraph(role="who", centered=True)
         self.instruction = paragraph(role="instruction", centered=True)
         self.detail = paragraph(role="detail", centered=True)
@@ -93,11 +93,11 @@ class VerdictCard(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.glyph.setVisible(self.height() >= ROOM_FOR_GLYPH)
 
-    def show_card(self, card: Card) -> None:
+    def show_card(self, card: CardText) -> None:
         """At a desk, the operator reads the detail and tells the person."""
         self._show(card, "" if card.detail else card.instruction, card.tone)
 
-    def _show(self, card: Card, instruction: str, ink: Tone) -> None:
+    def _show(self, card: CardText, instruction: str, ink: Tone) -> None:
         self.glyph.change(card.icon, ink)
         for widget, text in (
             (self.word, card.word),

@@ -21,7 +21,7 @@ recolored one."""
 _GRAIN_BYTES = SPOTS * SPOTS // 8
 
 
-def fingerprint(flattened: Flattened) -> bytes:
+def photo_hash(flattened: Flattened) -> bytes:
     """About 600 bytes, from which neither the photograph nor a template can be made."""
     margin = len(flattened.lighting) // 5
     lighting = flattened.lighting[margin:-margin, margin:-margin]

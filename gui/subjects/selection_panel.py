@@ -27,7 +27,7 @@ def _titled(subject: Subject) -> str:
     return f"{subject.id} ({subject.name})" if subject.name else subject.id
 
 
-class Several(QWidget):
+class SelectionPanel(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self._station = station

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from enrollment_db import Permission, Status, Subject
 from gui.station import Station
 from gui.subjects import actions, erasing
-from gui.subjects.gallery import Gallery
+from gui.subjects.capture_viewer import CaptureViewer
 from gui.theme import Tone
 from gui.widgets.controls import button, label, menu_button, paragraph, set_tone
 from gui.widgets.layout import column, row
@@ -23,14 +23,14 @@ STATUS_TONES = {
 }
 
 
-class Details(QWidget):
+class SubjectPanel(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self.subject: Subject | None = None
         self._station = station
         self.name, self.status = paragraph(role="heading"), label(role="strong")
         self.facts = paragraph(role="small")
-        self.gallery = Gallery(station)
+        self.viewer = CaptureViewer(station)
         self.edit = button("Edit…", partial(self._ask, actions.edit))
         self.suspend = button("Suspend", self._suspend_or_resume)
         self.unlock = button("Unlock", self._unlock)
@@ -53,7 +53,7 @@ class Details(QWidget):
         self.setLayout(
             column(
                 column(row((self.name, 1), self.status), self.facts, gap=4),
-                (self.gallery, 1),
+                (self.viewer, 1),
                 (self._no_pictures, 1),
                 buttons,
             )
@@ -63,8 +63,8 @@ class Details(QWidget):
         self.subject = subject
         offers = self._station.offers
         shows_pictures = offers(Permission.SEE_PICTURES)
-        self.gallery.show_subject(subject.id if subject and shows_pictures else "")
-        self.gallery.setVisible(shows_pictures)
+        self.viewer.show_subject(subject.id if subject and shows_pictures else "")
+        self.viewer.setVisible(shows_pictures)
         self._no_pictures.setVisible(not shows_pictures)
         self.edit.setVisible(offers(Permission.EDIT))
         for entry, permission in self._needs.items():
@@ -96,7 +96,7 @@ class Details(QWidget):
 
     def _go(self, screen: str) -> None:
         if self.subject:
-            self._station.went.emit(screen, self.subject.id)
+            self._station.screen_requested.emit(screen, self.subject.id)
 
     def _change(self, change: Callable[[str], object], verb: str) -> None:
         if self.subject:

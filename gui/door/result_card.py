@@ -1,14 +1,14 @@
-"""The verdict, to be read from two meters."""
+"""The result, to be read from two meters."""
 
 from dataclasses import replace
 
 from PySide6.QtGui import QFont, QFontMetricsF, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
-from gui.check.verdict import Card, VerdictCard
+from gui.check.result_card import CardText, ResultCard
 from gui.theme import Tone
 
-SHARES = {"verdict": 0.19, "who": 0.1, "instruction": 0.075, "detail": 0.032, "small": 0.032}
+SHARES = {"decision": 0.19, "who": 0.1, "instruction": 0.075, "detail": 0.032, "small": 0.032}
 """Each line's letter size, as a share of the card's height."""
 GLYPH_SHARE = 0.2
 LINE_SHARE = 0.9
@@ -16,13 +16,13 @@ LINE_SHARE = 0.9
 SMALLEST = 12
 
 
-class DoorVerdict(VerdictCard):
+class DoorResultCard(ResultCard):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "door")
         self.glyph.show()
 
-    def show_card(self, card: Card) -> None:
+    def show_card(self, card: CardText) -> None:
         """A match needs no explaining."""
         card = replace(card, detail="") if card.tone is Tone.GOOD else card
         self._show(card, card.instruction, Tone.MUTED if card.tone is Tone.MUTED else Tone.ON_COLOR)

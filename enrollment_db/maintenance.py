@@ -14,25 +14,25 @@ from enrollment_db.access.session import Session, is_door
 from enrollment_db.audit.chain import record
 from enrollment_db.errors import StoreDamaged
 from enrollment_db.gallery.extraction import extract_again, extracted
-from enrollment_db.gallery.replays import enrolled_marks, lacking
+from enrollment_db.gallery.replays import enrolled_hashes, lacking
 from enrollment_db.records import Capture
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import Extracted
 from enrollment_db.store.embedded import copies
 from enrollment_db.store.embedded.file import SAFETY_COPY
-from enrollment_db.store.used import Mark
+from enrollment_db.store.used import StoredHash
 from enrollment_db.support.files import beside, exclusive
 from enrollment_db.support.passphrases import require_strong
 
 Progress = Callable[[int, int], None]
 """Told how many are done, and of how many."""
-Rebuilt = tuple[Extracted, list[Mark]]
+Rebuilt = tuple[Extracted, list[StoredHash]]
 
 REBUILD_BATCH = 32
 """Captures in one transaction, which is all that an interruption loses."""
 
 
-class Upkeep:
+class Maintenance:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._file = session.store.file
@@ -102,7 +102,7 @@ class Upkeep:
 
     def _stale(self) -> list[int]:
         version = engine.engine_version()
-        with self._session.read(Permission.LOOK) as tx:
+        with self._session.read(Permission.PUBLIC) as tx:
             return [] if is_door(tx) else tx.captures.stale(version)
 
     def _make_safety_copy(self) -> None:
@@ -118,15 +118,15 @@ class Upkeep:
         with suppress(StoreDamaged):
             if analysis := extract_again(image or b""):
                 placement = engine.image_placement(analysis)
-                return capture_id, (extracted(analysis, placement), enrolled_marks("", analysis, placement))
+                return capture_id, (extracted(analysis, placement), enrolled_hashes("", analysis, placement))
         return capture_id, None
 
     def _record(self, detail: str) -> None:
-        self._session.even_offline(Permission.LOOK, lambda tx: record(tx, "key", detail=detail), write=True)
+        self._session.even_offline(Permission.PUBLIC, lambda tx: record(tx, "key", detail=detail), write=True)
 
 
 def _store_rebuilt(tx: Transaction, capture_id: int, rebuilt: Rebuilt | None) -> None:
-    """A capture keeps the photograph's own imprint, if it has one: that could not be made again."""
+    """A capture keeps the photograph's own aligned hash, if it has one: that could not be made again."""
     if rebuilt is None:
         if pseudonym := tx.captures.mark_unfit(capture_id, engine.engine_version()):
             record(
@@ -138,5 +138,5 @@ def _store_rebuilt(tx: Transaction, capture_id: int, rebuilt: Rebuilt | None) ->
                 detail=f"capture {capture_id}",
             )
     elif capture := tx.captures.rewrite(capture_id, rebuilt[0]):
-        marks = [mark._replace(capture=capture.uid) for mark in rebuilt[1]]
-        tx.used.add(capture.pseudonym, lacking(marks, tx.used.of_subject(capture.pseudonym, passed=False)))
+        hashes = [used._replace(capture=capture.uid) for used in rebuilt[1]]
+        tx.used.add(capture.pseudonym, lacking(hashes, tx.used.of_subject(capture.pseudonym, passed=False)))

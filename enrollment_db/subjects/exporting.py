@@ -16,7 +16,7 @@ from enrollment_db.support.files import private_file
 RECORD = "subject.json"
 
 
-def write_dossier(tx: Transaction, subject: Subject, file: Path) -> None:
+def write_export(tx: Transaction, subject: Subject, file: Path) -> None:
     held = tx.captures.of_subject(subject.pseudonym, set_aside_too=True)
     captures = {f"capture-{capture.id}.jpg": capture for capture in held}
     record = asdict(subject) | {
@@ -34,7 +34,7 @@ def write_dossier(tx: Transaction, subject: Subject, file: Path) -> None:
             archive.writestr(name, tx.captures.image(capture.id) or b"")
 
 
-def is_dossier_of(subject: Subject, file: Path) -> bool:
+def is_export_of(subject: Subject, file: Path) -> bool:
     try:
         with zipfile.ZipFile(file) as archive:
             return bool(json.loads(archive.read(RECORD))["pseudonym"] == subject.pseudonym)

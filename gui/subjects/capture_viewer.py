@@ -10,7 +10,7 @@ from enrollment_db import Capture, InvalidInput, UnknownSubject
 from gui.overlay.painter import Overlay
 from gui.station import Station
 from gui.subjects import actions
-from gui.tasks import Latest
+from gui.tasks import LatestTask
 from gui.widgets.controls import Choice, button, paragraph
 from gui.widgets.layout import STRETCH, column, discard, order_tabs, row, scrolling
 from gui.widgets.photo_view import PhotoView
@@ -21,14 +21,14 @@ from gui.wording.phrases import SIDES, day
 THUMBNAIL = 54
 
 
-class Gallery(QWidget):
+class CaptureViewer(QWidget):
     def __init__(self, station: Station) -> None:
         super().__init__()
         self.captures: list[Capture] = []
         self.shown: Capture | None = None
         self._station, self._subjects = station, station.registry.subjects
         self._subject = ""
-        self._listing, self._tracing = Latest(station.tasks), Latest(station.tasks)
+        self._listing, self._tracing = LatestTask(station.tasks), LatestTask(station.tasks)
         self.view = PhotoView(station.tasks, "Stored capture", "surface")
         self.view.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.thumbnails: list[QPushButton] = []

@@ -7,7 +7,7 @@ from gui.widgets.controls import Glyph, label, set_tone
 from gui.widgets.layout import row
 
 
-class SignalLight(QWidget):
+class StatusLight(QWidget):
     def __init__(self, icon: str) -> None:
         super().__init__()
         self._icon = icon
