@@ -9,8 +9,9 @@ INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
 run: .venv/.installed
 	$(BIN)/retinaid demo
 
+# A process for each core, so BLAS keeps to one thread. Work stealing leaves neighbors, which share eyes, together.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 bench: .venv/.installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest tests/benchmarks -o faulthandler_timeout=0
