@@ -3,9 +3,9 @@
 import multiprocessing
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent import futures
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from engine.errors import RetinaIDError
 
@@ -14,6 +14,12 @@ Result = TypeVar("Result")
 
 AHEAD_PER_WORKER = 4
 """Enough queued work to ride out one slow item, and few enough results to keep memory flat."""
+
+
+class Progress(Protocol):
+    """Passes items on, and shows the progress. It may raise, to stop the run."""
+
+    def __call__(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]: ...
 
 
 def core_count() -> int:

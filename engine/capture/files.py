@@ -1,7 +1,9 @@
 """Image files, read by their content and not by their name."""
 
+import os
 import re
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from engine.capture import jpeg
@@ -41,10 +43,12 @@ def is_photograph(path: Path) -> bool:
     """Whether a file is meant as one. DICOM files often have no suffix, and not all hold a picture."""
     suffix = path.suffix.lower()
     if FORMAT_SUFFIX.fullmatch(suffix) and suffix not in DICOM_SUFFIXES:
-        return is_photograph_name(path) and not path.is_dir()
-    if path.name.startswith(".") or path.stem.upper() == "DICOMDIR" or not path.is_file():
+        return is_photograph_name(path) and not os.path.isdir(path)  # noqa: PTH112 (Path's can raise)
+    if path.name.startswith(".") or path.stem.upper() == "DICOMDIR":
         return False
     try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            return False
         with path.open("rb") as stream:
             start = stream.read(START_BYTES)
     except OSError:
@@ -52,10 +56,28 @@ def is_photograph(path: Path) -> bool:
     return not DICOM_WITHOUT_PICTURE.search(start) if DICOM.match(start) else suffix in DICOM_SUFFIXES
 
 
-def find_photographs(folder: Path, *, recursive: bool = False) -> list[Path]:
-    """A folder's photographs in order of name. Hidden files and folders are passed over."""
-    found = folder.rglob("*") if recursive else folder.iterdir()
-    return sorted(path for path in found if not is_hidden(path, folder) and is_photograph(path))
+def find_photographs(folder: Path) -> list[Path]:
+    """A folder's photographs at any depth, in order of name. Hidden files and folders are passed over.
+
+    A folder that cannot be listed stands in for its photographs: reading it says what is wrong.
+    """
+    return sorted(_walk(folder, frozenset()))
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Links are followed, unless they lead back to a folder that is being walked."""
+    try:
+        real = folder.resolve()
+        with os.scandir(folder) as listing:
+            paths = [folder / each.name for each in listing if not each.name.startswith(".")]
+    except OSError:
+        yield folder
+        return
+    for path in paths if real not in above else ():
+        if os.path.isdir(path):  # noqa: PTH112 (Path's can raise)
+            yield from _walk(path, above | {real})
+        elif is_photograph(path):
+            yield path
 
 
 def is_hidden(path: Path, folder: Path) -> bool:
@@ -66,6 +88,8 @@ def read_photograph(path: Path, *, full_size: bool = False) -> Photograph:
     """Read any supported format. Unless `full_size`, a large JPEG is decoded at a fraction of its size."""
     try:
         status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            os.scandir(path).close()  # Raises the cause, if it stands in for photographs that it hides.
         if not stat.S_ISREG(status.st_mode):
             raise ImageError(f"{path} is not a file. Choose a photograph.")
         if status.st_size > MAX_BYTES:

@@ -89,7 +89,7 @@ def _in_folders(folder: Path) -> list[FiledPhoto]:
     photos = []
     for top in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
         subject = top.name if top.is_dir() else ""
-        for path in find_photographs(top, recursive=True) if subject else filter(is_photograph, [top]):
+        for path in find_photographs(top) if subject else filter(is_photograph, [top]):
             within = path.relative_to(folder)
             side = _side_in_path(path.relative_to(top) if subject else within, subject)
             photos.append(FiledPhoto(path, str(within), subject, frozenset([side])))

@@ -4,14 +4,14 @@ import hashlib
 import json
 import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from filelock import FileLock, Timeout
 
-from engine.batch import in_order
+from engine.batch import Progress, in_order
 from engine.crosscheck.filing import ArchiveError
 
 Item = TypeVar("Item")
@@ -19,12 +19,6 @@ Item = TypeVar("Item")
 FOLDER = "unfinished-crosscheck"
 CHECKSUM, KEY = slice(8), slice(8, 40)
 """Of a line, whose rest is a result as JSON."""
-
-
-class Progress(Protocol):
-    """Passes items on, and shows the progress. It may raise, to stop the run."""
-
-    def __call__(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]: ...
 
 
 def key_of(*parts: object) -> str:

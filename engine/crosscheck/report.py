@@ -10,10 +10,10 @@ import numpy as np
 
 from engine import Probe, passing_score
 from engine.arrays import Bytes
-from engine.batch import in_order
+from engine.batch import Progress, in_order
 from engine.crosscheck.filing import FiledPhoto, Filing
 from engine.crosscheck.findings import Finding
-from engine.crosscheck.journal import Journal, Progress
+from engine.crosscheck.journal import Journal
 from engine.crosscheck.readings import PICTURE_SIDE, Reading, picture_of
 from engine.documents.pages import picture_address, write_page
 from engine.evidence import aligned

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from engine.batch import Progress
 from engine.crosscheck.filing import ArchiveError, Filing
 from engine.crosscheck.findings import COLUMNS, Finding, Kind
-from engine.crosscheck.journal import FOLDER, Progress, open_journal
+from engine.crosscheck.journal import FOLDER, open_journal
 from engine.crosscheck.judging import judge
 from engine.crosscheck.linking import link
 from engine.crosscheck.readings import read_all

@@ -31,12 +31,15 @@ def read_import_csv(path: Path) -> list[ImportRow]:
 
 def read_import_folders(path: Path) -> list[ImportRow]:
     """The photographs anywhere in each subfolder, whose name is the subject's id."""
-    from engine.capture.files import find_photographs
+    from engine.capture.files import find_photographs, is_hidden
 
-    found = (
-        (file.relative_to(path) for file in find_photographs(path, recursive=True)) if path.is_dir() else ()
-    )
-    rows = [ImportRow(path / file, file.parts[0]) for file in found if len(file.parts) > 1]
+    folders = [each for each in sorted(path.iterdir()) if each.is_dir()] if path.is_dir() else []
+    rows = [
+        ImportRow(file, folder.name)
+        for folder in folders
+        if not is_hidden(folder, path)
+        for file in find_photographs(folder)
+    ]
     if not rows:
         raise InvalidInput(f"{path} has no subfolders with photographs. Make one for each subject.")
     return rows

@@ -11,15 +11,11 @@ import engine
 from enrollment_db import CheckResult, Registry
 from gui.station import Station
 from gui.widgets.controls import paragraph
-from gui.widgets.form import Form
-from gui.widgets.pair_view import DIALOG_WIDTH, PANE, PairView, agreement_of
+from gui.widgets.pair_view import PairDialog, agreement_of
 
 if TYPE_CHECKING:
     from engine import Analysis
     from engine.evidence import Evidence
-
-AROUND_PANES, ABOVE_AND_BELOW = 80, 320
-"""The room that the rest of the dialog needs, on a small display."""
 
 
 def gather_evidence(registry: Registry, capture_id: int, analysis: Analysis) -> Evidence:
@@ -31,21 +27,17 @@ def gather_evidence(registry: Registry, capture_id: int, analysis: Analysis) -> 
 
 
 def ask_why(parent: QWidget, station: Station, check: CheckResult, analysis: Analysis) -> None:
-    """It opens once the Registry has given the enrolled picture, which may need someone's leave."""
+    """It opens once the Registry has given the enrolled picture, which may need someone's approval."""
     assert check.capture_id is not None
     work = partial(gather_evidence, station.registry, check.capture_id, analysis)
     station.supervision.run(work, partial(WhyDialog, parent, station, check), station.report)
 
 
-class WhyDialog(Form):
+class WhyDialog(PairDialog):
     def __init__(self, parent: QWidget, station: Station, check: CheckResult, evidence: Evidence) -> None:
-        room = parent.window().size()
-        pane = min(PANE, (room.width() - AROUND_PANES) // 3, room.height() - ABOVE_AND_BELOW)
-        super().__init__(parent, "Why?", check.message, width=DIALOG_WIDTH - 3 * (PANE - pane))
-        self.pair = PairView(station.tasks, pane)
+        super().__init__(parent, station.tasks, "Why?", check.message)
         self.pair.show_pair(
             evidence, "Enrolled capture", "This check" + ", aligned on it" * evidence.is_aligned
         )
         self.add(self.pair, paragraph(agreement_of(evidence)))
-        self.dismiss.setText("Close")
         self.present()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ import numpy as np
 import platformdirs
 from filelock import FileLock
 
-from engine.documents.tables import TableError, read_table, write_table
+from engine.documents.tables import TableError, read_table, update_table
 from engine.errors import RetinaIDError
 from gui.export.origin import flag_of
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 Row = dict[str, object]
 
-WORDS = ("source", "files", "flag", "side", "quality_causes", "message")
 COLUMNS = (
     *("source", "files", "flag", "side", "quality", "quality_causes"),
     *("disc_x_px", "disc_y_px", "disc_diameter_px", "traced_length_px", "median_width_px", "branch_count"),
@@ -61,34 +59,22 @@ def failed_row(source: Path, error: RetinaIDError) -> Row:
     return {"source": _text(source.resolve()), "flag": error.reason, "message": str(error)}
 
 
-def read_summary(file: Path) -> list[Row]:
+def require_summary(file: Path) -> None:
     """Raises TableError if the file is there and is something else, which must not be overwritten."""
-    if not file.exists():
-        return []
     try:
-        table = read_table(file, ("source", "flag", "branch_count"), COLUMNS)
+        if file.exists():
+            read_table(file, ("source", "flag"), COLUMNS)
     except TableError as error:
         raise TableError(f"{error} It cannot take more traces: move it, or choose another folder.") from error
-    return [{name: row[name] if name in WORDS else _number(row[name]) for name in COLUMNS} for row in table]
 
 
 def update_summary(file: Path, rows: Iterable[Row]) -> None:
     """Rows of other photographs stay, also those of a run that ends at the same time."""
     with FileLock(platformdirs.user_cache_path("retinaid", ensure_exists=True) / "summary.lock"):
-        merged = {row["source"]: row for row in (*read_summary(file), *rows)}
         file.parent.mkdir(parents=True, exist_ok=True)
-        partial = file.with_name(f".{file.name}")
-        write_table(partial, COLUMNS, ([row.get(name) for name in COLUMNS] for row in merged.values()))
-        partial.replace(file)
+        update_table(file, "source", COLUMNS, rows)
 
 
 def _text(path: Path) -> str:
     """As it will be read back, if the name is not UTF-8."""
     return str(path).encode("utf-8", "backslashreplace").decode()
-
-
-def _number(cell: str) -> object:
-    """As text, a negative number would be guarded like a formula."""
-    with contextlib.suppress(ValueError):
-        return float(cell) if "." in cell else int(cell)
-    return cell

@@ -59,7 +59,7 @@ def select(paths: Sequence[Path]) -> Selection:
         if path not in folders:
             photographs.append(path)
         else:
-            found = find_photographs(path, recursive=True)
+            found = find_photographs(path)
             photographs += (file for file in found if file.suffix != ".png" or not traced_address(file))
     if not photographs:
         raise ExportError(f"{', '.join(map(str, paths))} holds no photographs, in any subfolder.")
@@ -111,7 +111,7 @@ def export_traces(
     Closing the iterator cancels. The summary then holds what was done.
     """
     check_formats(formats)
-    summary.read_summary(out / SUMMARY)
+    summary.require_summary(out / SUMMARY)
     jobs = zip(paths, choose_bases(paths, out, formats, folders), strict=True)
     processes = len(paths) >= MANY_PICTURES and _has_pictures(formats)
     return _summarized(in_order(partial(_export, out, formats, layers), jobs, processes=processes), out)

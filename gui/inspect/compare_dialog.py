@@ -14,8 +14,7 @@ from gui.station import Station
 from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets.controls import paragraph, say
-from gui.widgets.form import Form
-from gui.widgets.pair_view import DIALOG_WIDTH, PANE, PairView, agreement_of
+from gui.widgets.pair_view import PairDialog, agreement_of
 from gui.wording.phrases import phrase
 
 if TYPE_CHECKING:
@@ -40,15 +39,13 @@ def _compare(reference: Analysis, path: Path, threshold: float) -> tuple[MatchRe
     return result, copies, Evidence.of(images, probe, reference.template, comparison)
 
 
-class CompareDialog(Form):
+class CompareDialog(PairDialog):
     def __init__(self, parent: QWidget, station: Station, shot: Shot, other: Path) -> None:
-        super().__init__(parent, "Compare two photographs", width=DIALOG_WIDTH)
+        super().__init__(parent, station.tasks, "Compare two photographs")
         # The folder too, since two patients' files often have one name.
         self._names = [str(Path(*path.parts[-2:])) for path in (Path(shot.name), other)]
         self.headline, self.summary = paragraph("Aligning…"), paragraph(role="muted")
-        self.pair = PairView(station.tasks, PANE)
         self.add(self.headline, self.pair, self.summary)
-        self.dismiss.setText("Close")
         self._comparing = LatestTask(station.tasks, self)
         work = partial(_compare, shot.analysis, other, station.settings.threshold)
         self._comparing.follow(work, lambda found: self._take(*found), self._refuse)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from engine.capture.photograph import Photograph
 from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import checkbox, label
+from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.photo_view import PhotoView
 from gui.widgets.picture import Picture
@@ -18,8 +19,12 @@ from gui.widgets.picture import Picture
 if TYPE_CHECKING:
     from engine.evidence import Evidence
 
-PANE = 370
-DIALOG_WIDTH = 3 * PANE + 68
+LARGEST_PANE = 512
+"""A working image's side. A larger pane would show no more."""
+BESIDE_PANES, ABOVE_AND_BELOW = 68, 340
+"""The room that the rest of a dialog needs."""
+WINDOW_EDGE = 24
+"""Stays in view on each side of a dialog."""
 BLEND_STEPS = 10
 
 
@@ -96,3 +101,15 @@ class PairView(QWidget):
     def _show(self, pictures: list[Picture]) -> None:
         for view, picture in zip(self.views, pictures, strict=True):
             view.show_next_frame(picture)
+
+
+class PairDialog(Form):
+    """As large as the window allows."""
+
+    def __init__(self, parent: QWidget, tasks: Tasks, title: str, text: str = "") -> None:
+        room = parent.window().size()
+        widest = (room.width() - BESIDE_PANES - 2 * WINDOW_EDGE) // 3
+        pane = min(LARGEST_PANE, widest, room.height() - ABOVE_AND_BELOW)
+        super().__init__(parent, title, text, width=3 * pane + BESIDE_PANES)
+        self.pair = PairView(tasks, pane)
+        self.dismiss.setText("Close")

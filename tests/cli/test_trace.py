@@ -281,3 +281,14 @@ def test_the_picture_shows_the_frame_that_was_traced(retinaid, photograph, tmp_p
 
     assert json.loads((tmp_path / "eye.json").read_text())["frame"] == 1
     assert (cv2.imread(tmp_path / "eye.png") == sharp).mean() > 0.99
+
+
+def test_a_rerun_keeps_a_column_that_was_added_to_the_summary(retinaid, photograph, tmp_path):
+    retinaid("trace", photograph(1), "--out", tmp_path, "--format", "json")
+    header, row = (tmp_path / "summary.csv").read_text().splitlines()
+    (tmp_path / "summary.csv").write_text(f"grade,{header}\n01,{row}\n")
+
+    retinaid("trace", photograph(1), photograph(2), "--out", tmp_path, "--format", "csv")
+
+    rows = read_table(tmp_path / "summary.csv", ["grade", "files"])
+    assert [(row["grade"], Path(row["files"]).suffix) for row in rows] == [("01", ".csv"), ("", ".csv")]

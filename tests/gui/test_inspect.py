@@ -132,12 +132,24 @@ def test_a_folder_is_stepped_through_past_a_bad_file(operator, photograph, tmp_p
     operator.read("Export 3 photographs")
 
 
-@pytest.mark.parametrize(("seed", "verdict"), [(1, "Match, score"), (2, "No match, score")])
-def test_any_two_photographs_are_compared(inspecting, photograph, will_choose, seed, verdict):
+@pytest.mark.parametrize(("seed", "words"), [(1, "Match, score"), (2, "No match, score")])
+def test_any_two_photographs_are_compared(inspecting, photograph, will_choose, seed, words):
     will_choose(photograph(seed, 1))
     inspecting.press("Compare with…")
-    inspecting.read(verdict)
+    inspecting.read(words)
     pair = inspecting.front.pair
     inspecting.wait(lambda: all(view.picture for view in pair.views))
 
     assert (pair.evidence.agreeing.mean() > 0.5) == (seed == 1)
+
+
+@pytest.mark.parametrize("size", [(910, 512), (1366, 768), (1920, 1080)])
+def test_the_comparison_fits_the_window_and_uses_it(inspecting, photograph, will_choose, size):
+    inspecting.resize(*size)
+    will_choose(photograph(1, 1))
+    inspecting.press("Compare with…")
+    inspecting.read("Match, score")
+    inspecting.wait(lambda: all(view.picture for view in inspecting.front.pair.views))
+
+    assert size[0] * 0.6 < inspecting.front.width() <= size[0]
+    assert inspecting.front.height() <= size[1]

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from engine.batch import Progress
 from engine.documents.tables import TableError
 from engine.errors import RetinaIDError
 from engine.lab.evaluation.labels import read_labels
 from engine.lab.evaluation.report import write_report
 from engine.lab.evaluation.results import Results
-from engine.lab.evaluation.scoring import Progress, extract_samples, score_pairs
+from engine.lab.evaluation.scoring import extract_samples, score_pairs
 from engine.lab.evaluation.timing import median_times
 
 SCORES, SUMMARY, REPORT = "scores.csv", "summary.json", "report.html"

@@ -1,26 +1,20 @@
 """Extracts a labeled set and compares all its pairs, on all cores."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 
 from engine import Decision, Probe, Quality, Template, decide, extract_file
 from engine.arrays import Floats, Ints, Mask
-from engine.batch import attempt_each, in_order
+from engine.batch import Progress, attempt_each, in_order
 from engine.documents.tables import write_table
 from engine.errors import RetinaIDError
 from engine.lab.evaluation.labels import Label
 
-Item = TypeVar("Item")
-
 SCORE_COLUMNS = ("probe", "reference", "score", "fmr", "decision")
-
-
-class Progress(Protocol):
-    def __call__(self, items: Iterable[Item], description: str, total: int) -> Iterator[Item]: ...
 
 
 @dataclass(frozen=True, eq=False)

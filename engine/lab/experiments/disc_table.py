@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Mask
+from engine.batch import Progress
 from engine.disc.classifier import NeighborVotes
 from engine.disc.outline import Outliner, cheapest_border, place_border
 from engine.disc.patch import PLANES, cut_patch
@@ -20,7 +21,6 @@ from engine.disc.vessel_removal import remove_vessels
 from engine.lab.discs.borders import distances_to
 from engine.lab.discs.examples import Example, border_of, jittered, read_mask
 from engine.lab.discs.fitting import fit_disc_classifier
-from engine.lab.evaluation.scoring import Progress
 from engine.lab.experiments.results import Record, Table, percent
 from engine.models import load_model
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from engine import Probe, Template, passing_score
 from engine.arrays import Floats
-from engine.lab.evaluation.scoring import Progress, Sample
+from engine.batch import Progress
+from engine.lab.evaluation.scoring import Sample
 from engine.lab.experiments.results import Record, Table, percent
 from engine.lab.splicing import spliced_projections
 from engine.lab.training.photographs import LEARNABLE_IDENTITY_SETS, is_held_out

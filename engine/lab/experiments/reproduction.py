@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from engine.batch import attempt_each
+from engine.batch import Progress, attempt_each
 from engine.errors import RetinaIDError
 from engine.lab.discs.examples import masked_example, read_circles
 from engine.lab.evaluation.labels import read_labels
-from engine.lab.evaluation.scoring import Progress, Sample
+from engine.lab.evaluation.scoring import Sample
 from engine.lab.experiments import anatomy, disc_table, fibers, recall, repeatability
 from engine.lab.experiments.results import Record, Table, percent
 from engine.lab.study.features import Described, describe, ranked_vector_rates

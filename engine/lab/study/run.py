@@ -10,13 +10,13 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from engine.arrays import Floats
-from engine.batch import attempt_each
+from engine.batch import Progress, attempt_each
 from engine.documents.pages import write_page
 from engine.documents.tables import TableError
 from engine.errors import RetinaIDError
 from engine.lab.evaluation.labels import read_labels
 from engine.lab.evaluation.run import REPORT, SUMMARY
-from engine.lab.evaluation.scoring import Progress, Sample, score_pairs
+from engine.lab.evaluation.scoring import Sample, score_pairs
 from engine.lab.study import charts
 from engine.lab.study.features import (
     FEWEST_DISTINCT,

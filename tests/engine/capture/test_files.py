@@ -312,8 +312,7 @@ def test_a_listing_finds_dicom_by_content_and_passes_over_what_is_no_photograph(
     }
     for name, data in (wanted | others).items():
         written(tmp_path, data, name)
-    assert set(find_photographs(tmp_path, recursive=True)) == {tmp_path / name for name in wanted}
-    assert find_photographs(tmp_path) == sorted(tmp_path / name for name in wanted if "/" not in name)
+    assert find_photographs(tmp_path) == sorted(tmp_path / name for name in wanted)
 
 
 def test_an_ordinary_jpeg_loads_no_other_decoder(tmp_path):

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from engine.documents.tables import TableError, read_table, write_table
+from engine.documents.tables import TableError, read_table, update_table, write_table
 
 SPREADSHEET_FORMS = {
     "clean": "file,eye_id\nimg/a 1.jpg,007\nb.jpg,José\n",
@@ -67,3 +67,22 @@ def test_written_text_never_becomes_a_formula_and_numbers_stay_numbers():
     stream.seek(0)
     cells = list(csv.reader(stream))[1]
     assert cells == ["'=1+1", "' @SUM(A1)", "'-2+3", "'+1", "'\tx", "007", 'a,"b"', "-2.5", ""]
+
+
+def test_an_update_changes_its_own_cells_and_keeps_all_that_a_user_added(tmp_path):
+    path = tmp_path / "summary.csv"
+    path.write_text(
+        "\ufeffStudy 4\nid;Source;flag;shift\n007;a;poor;-2,5\n008;b;;José\n;;;=SUM(D3:D4)\n", "utf-8"
+    )
+
+    rows = [{"source": "a", "length": -1.5}, {"source": "c", "flag": "=1"}]
+    update_table(path, "source", ["source", "flag", "length"], rows)
+
+    assert path.read_text("utf-8").splitlines() == [
+        "\ufeffStudy 4",
+        "id;Source;flag;shift;length",
+        "007;a;;-2,5;-1.5",
+        "008;b;;José;",
+        ";;;=SUM(D3:D4);",
+        ";c;'=1;;",
+    ]
