@@ -29,11 +29,23 @@ def evaluate(
 def _described(summary: Mapping[str, Any]) -> list[str]:
     from engine.documents.pages import percent
 
-    lines = [
-        "Photographs        {images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)",
-        "False matches      {false_matches:,} of {impostor_pairs:,} impostor pairs",
-        "False non-matches  {false_non_matches:,} of {genuine_pairs:,} genuine pairs",
-        f"Equal error rate   {percent(summary['eer'])}",
-        "Extraction         {extract_ms:.1f} ms",
-    ]
-    return [line.format_map(summary) for line in lines]
+    genuine, retakes, rejects = (
+        summary[name] for name in ("genuine_pairs", "genuine_retakes", "false_non_matches")
+    )
+    decided_impostors = summary["impostor_pairs"] - summary["impostor_retakes"]
+
+    def rate(name: str, errors: int, pairs: int, kind: str) -> str:
+        return f"{errors:,} of {pairs:,} {kind} pairs ({name.upper()} {percent(summary[name])})"
+
+    lines = {
+        "Photographs": "{images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)".format_map(
+            summary
+        ),
+        "False matches": rate("fmr", summary["false_matches"], decided_impostors, "decided impostor"),
+        "False non-matches": rate("fnmr", rejects - retakes, genuine - retakes, "decided genuine"),
+        "Retakes": rate("ftar", retakes, genuine, "genuine"),
+        "False rejects": rate("frr", rejects, genuine, "genuine"),
+        "Equal error rate": percent(summary["eer"]),
+        "Extraction": f"{summary['extract_ms']:.1f} ms",
+    }
+    return [f"{name:<19}{text}" for name, text in lines.items()]

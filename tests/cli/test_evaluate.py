@@ -3,6 +3,8 @@ import json
 import re
 import shutil
 
+import cv2
+
 HOSTILE_NAME = "=<img src=x onerror=alert(1)>.jpg"
 
 
@@ -44,6 +46,20 @@ def test_wrong_labels_show_as_errors_and_names_stay_text(retinaid, photograph, t
     assert report.count("(an error)") == 2
     assert "=&lt;img src=x" in report
     assert set(re.findall(r'<[^>]* (?:src|href)="?(.{5})', report)) == {"data:"}
+
+
+def test_retakes_are_counted_apart_from_false_non_matches(retinaid, photograph, tmp_path):
+    cv2.imwrite(tmp_path / "dark.jpg", cv2.imread(photograph(1)) * 0)
+    one_label = [photograph(1), photograph(1, 1), photograph(3), "dark.jpg"]
+    run = evaluated(retinaid, tmp_path, [*((file, "a") for file in one_label), (photograph(1, 2), "b")])
+
+    counts = {"genuine_pairs": 6, "genuine_retakes": 3, "false_non_matches": 5}
+    counts |= {"impostor_pairs": 4, "impostor_retakes": 1, "false_matches": 2}
+    rates = {"ftar": 3 / 6, "fnmr": 2 / 3, "frr": 5 / 6, "fmr": 2 / 3, "far": 2 / 4}
+    assert run.records[0] == run.records[0] | counts | rates
+    assert "<b>83.3%</b>, 5 of 6" in (tmp_path / "out" / "report.html").read_text()
+    said = retinaid("evaluate", tmp_path / "labels.csv", "--out", tmp_path / "out").out
+    assert "2 of 3 decided genuine pairs (FNMR 66.7%)" in said
 
 
 def test_bad_rows_are_reported_and_the_rest_are_scored(retinaid, photograph, tmp_path):

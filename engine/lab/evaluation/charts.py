@@ -33,7 +33,7 @@ def histogram_chart(scores: Scores, passing: float) -> str:
 
 def det_chart(rates: ErrorRates) -> str:
     """A rate of zero has no place on a logarithmic axis, so it is drawn along the edge."""
-    axes = _axes("False match rate (FMR)", "False non-match rate (FNMR)")
+    axes = _axes("Impostor pairs that pass", "Genuine pairs that fail")
     floors = 0.5 / len(rates.impostor), 0.5 / len(rates.genuine)
     fmr, fnmr = rates.det()
     x, y = np.r_[1, fmr].clip(floors[0]), np.r_[0, fnmr].clip(floors[1])

@@ -19,6 +19,7 @@ from engine.lab.evaluation.results import Results
 from engine.lab.evaluation.scoring import Sample
 
 WORST_PAIRS = 5
+"""Of each kind. Each adds two pictures to the page."""
 STROKE_REACH = 2
 """Half the spacing of a template's points, so that their strokes join up."""
 
@@ -53,7 +54,7 @@ def write_report(file: Path, name: str, results: Results, summary: Mapping[str, 
         eyes=results.eyes.max() + 1,
         subjects=results.subjects.max() + 1,
         left_out=results.left_out,
-        points=results.operating_points(),
+        points=results.operating_points,
         histogram=charts.histogram_chart(results.scores, passing_score()),
         det=charts.det_chart(results.rates) if results.rates else None,
         cmc=charts.cmc_chart(identification) if len(identification) else None,
@@ -68,7 +69,7 @@ def _refusals(qualities: Sequence[Quality]) -> list[tuple[str, int]]:
     unfit = [quality for quality in qualities if not quality.fit_to_enroll]
     causes = Counter(cause.hint for quality in unfit for cause in quality.causes[:1])
     return [
-        ("Unfit to check (failure to acquire, FTAR)", sum(not quality.fit_to_check for quality in qualities)),
+        ("Unfit to check", sum(not quality.fit_to_check for quality in qualities)),
         ("Unfit to enroll (failure to enroll, FTER)", len(unfit)),
         *((f"… mainly: {hint.lower()}", count) for hint, count in causes.most_common()),
     ]
@@ -89,7 +90,8 @@ def _pair_view(probe: Sample, reference: Sample) -> PairView:
         starts, ends = (comparison.alignment.apply(points) for points in _stroke_ends(reference))
         agrees = prepared.agreeing(reference.template, comparison)
         agreeing, differing = _path(starts[agrees], ends[agrees]), _path(starts[~agrees], ends[~agrees])
-    is_error = (result.decision is Decision.MATCH) != (probe.label.eye == reference.label.eye)
+    wrong = Decision.NO_MATCH if probe.label.eye == reference.label.eye else Decision.MATCH
+    is_error = result.decision is wrong
     return PairView(_view(probe), _view(reference), result, is_error, agreeing, differing)
 
 

@@ -20,8 +20,16 @@ LOOSER_THRESHOLDS = (1e-3, 1e-4, 1e-5)
 class OperatingPoint:
     threshold: float
     score: float
-    fmr: Estimate | None
+    ftar: Estimate | None
+    """Retakes, of all genuine pairs."""
     fnmr: Estimate | None
+    """No-matches, of the genuine pairs that were not retakes."""
+    frr: Estimate | None
+    """Both together, of all genuine pairs."""
+    fmr: Estimate | None
+    """Matches, of the impostor pairs that were not retakes."""
+    far: Estimate | None
+    """The same matches, of all impostor pairs."""
 
 
 class Results:
@@ -41,7 +49,8 @@ class Results:
         return ErrorRates(self.scores.values[self.scores.genuine], self.scores.values[~self.scores.genuine])
 
     def summary(self) -> dict[str, Any]:
-        scores, rates = self.scores, self.rates
+        scores, rates, default = self.scores, self.rates, self.operating_points[0]
+        named = {name: getattr(default, name) for name in ("ftar", "fnmr", "frr", "fmr", "far")}
         return {
             "images": len(scores.samples),
             "left_out": len(self.left_out),
@@ -51,6 +60,9 @@ class Results:
             "threshold_fmr": DEFAULT_FMR,
             "false_matches": int((scores.matched & ~scores.genuine).sum()),
             "false_non_matches": int((scores.genuine & ~scores.matched).sum()),
+            "genuine_retakes": int((scores.genuine & scores.retake).sum()),
+            "impostor_retakes": int((~scores.genuine & scores.retake).sum()),
+            **{name: estimate and estimate.rate for name, estimate in named.items()},
             "eer": rates.eer() if rates else None,
             "fnmr_at_fmr_1e-4": rates.fnmr_at(1e-4) if rates else None,
             "fnmr_at_no_false_match": rates.fnmr_at(0) if rates else None,
@@ -59,18 +71,25 @@ class Results:
             "engine": engine_version(),
         }
 
+    @cached_property
     def operating_points(self) -> list[OperatingPoint]:
-        """The default threshold, by the verdicts themselves, and then looser ones, by score."""
+        """The default threshold, by the decisions themselves, and then looser ones, by score."""
         bootstrap = SubjectBootstrap(self.eyes, self.subjects)
 
         def point(threshold: float, matched: Mask) -> OperatingPoint:
-            wrong = np.flatnonzero(matched != self.scores.genuine)
-            pairs, missed = self.scores.pairs(wrong), self.scores.genuine[wrong]
+            def pairs(chosen: Mask) -> Ints:
+                return self.scores.pairs(np.flatnonzero(chosen))
+
+            genuine, retake = self.scores.genuine, self.scores.retake & ~matched
+            retakes, false_matches = pairs(genuine & retake), pairs(~genuine & matched)
             return OperatingPoint(
                 threshold,
                 passing_score(threshold),
-                bootstrap.fmr(pairs[~missed]) if self.impostor_pairs else None,
-                bootstrap.fnmr(pairs[missed]) if self.genuine_pairs else None,
+                ftar=bootstrap.of_genuine(retakes),
+                fnmr=bootstrap.of_genuine(pairs(genuine & ~matched & ~retake), left_out=retakes),
+                frr=bootstrap.of_genuine(pairs(genuine & ~matched)),
+                fmr=bootstrap.of_impostors(false_matches, left_out=pairs(~genuine & retake)),
+                far=bootstrap.of_impostors(false_matches),
             )
 
         looser = [point(fmr, self.scores.values >= passing_score(fmr)) for fmr in reversed(LOOSER_THRESHOLDS)]

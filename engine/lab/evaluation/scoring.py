@@ -33,6 +33,8 @@ class Scores:
     samples: Sequence[Sample]
     values: Floats
     matched: Mask
+    retake: Mask
+    """No decision could be made: a failure to acquire."""
     genuine: Mask
 
     def pairs(self, entries: Any) -> Ints:
@@ -69,9 +71,9 @@ def numbered(names: Iterable[str]) -> Ints:
 
 
 def score_pairs(samples: Sequence[Sample], table: Path, progress: Progress) -> Scores:
-    """Compare every pair, and write each one's verdict to `table` as it comes."""
+    """Compare every pair, and write each one's result to `table` as it comes."""
     count = len(samples) * (len(samples) - 1) // 2
-    scores = Scores(samples, np.empty(count, np.float32), np.empty(count, bool), np.empty(count, bool))
+    scores = Scores(samples, np.empty(count, np.float32), *np.empty((3, count), bool))
     eyes = numbered(sample.label.eye for sample in samples)
 
     def compare_with_later(first: int) -> list[tuple[object, ...]]:
@@ -82,6 +84,7 @@ def score_pairs(samples: Sequence[Sample], table: Path, progress: Progress) -> S
         entries = slice(start, start + len(later))
         scores.values[entries] = [result.score for result in results]
         scores.matched[entries] = [result.decision is Decision.MATCH for result in results]
+        scores.retake[entries] = [result.decision is Decision.RETAKE for result in results]
         scores.genuine[entries] = eyes[first + 1 :] == eyes[first]
         return [
             (probe.label.name, reference.label.name, result.score, result.fmr, result.decision)

@@ -34,8 +34,8 @@ def test_separated_scores_have_no_errors():
 def test_misses_of_one_subject_give_a_wider_interval_than_as_many_spread_out():
     eyes = np.repeat(np.arange(40), 5)
     bootstrap = SubjectBootstrap(eyes, eyes)
-    spread = bootstrap.fnmr(np.array([[5 * eye, 5 * eye + 1] for eye in range(10)]))
-    clustered = bootstrap.fnmr(np.column_stack(np.triu_indices(5, 1)))
+    spread = bootstrap.of_genuine(np.array([[5 * eye, 5 * eye + 1] for eye in range(10)]))
+    clustered = bootstrap.of_genuine(np.column_stack(np.triu_indices(5, 1)))
     assert spread.rate == clustered.rate == 10 / 400
     assert clustered.low < spread.low < spread.rate < spread.high < clustered.high
 
@@ -43,8 +43,18 @@ def test_misses_of_one_subject_give_a_wider_interval_than_as_many_spread_out():
 def test_fellow_eyes_are_impostor_pairs_and_no_errors_still_leave_an_interval():
     eyes = np.repeat(np.arange(20), 2)
     bootstrap = SubjectBootstrap(eyes, eyes // 2)
-    fmr, fnmr = bootstrap.fmr(NO_PAIRS), bootstrap.fnmr(NO_PAIRS)
+    fmr, fnmr = bootstrap.of_impostors(NO_PAIRS), bootstrap.of_genuine(NO_PAIRS)
     assert (fnmr.pairs, fmr.pairs) == (20, 40 * 39 // 2 - 20)
     assert (fnmr.low, fnmr.high, fmr.high) == (0, 3 / 10, 3 / 45)
-    one = bootstrap.fmr(np.array([[0, 2]]))
+    one = bootstrap.of_impostors(np.array([[0, 2]]))
     assert one.low < one.rate < one.high
+
+
+def test_leaving_out_half_of_the_subjects_pairs_doubles_the_rate_and_widens_its_interval():
+    eyes = np.repeat(np.arange(40), 2)
+    bootstrap, pairs = SubjectBootstrap(eyes, eyes), np.arange(80).reshape(40, 2)
+    of_all, of_half = bootstrap.of_genuine(pairs[:4]), bootstrap.of_genuine(pairs[:4], left_out=pairs[20:])
+    assert (of_all.rate, of_half.rate) == (4 / 40, 4 / 20)
+    assert of_half.high > 1.7 * of_all.high
+    assert bootstrap.of_genuine(NO_PAIRS, left_out=pairs[20:]).high == 3 / 20
+    assert bootstrap.of_genuine(NO_PAIRS, left_out=pairs) is None
