@@ -7,7 +7,7 @@ from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session, has_named_accounts
 from enrollment_db.audit.chain import record
 from enrollment_db.errors import InvalidInput, SiteUnavailable
-from enrollment_db.settings.values import SHARED, Settings, checked, read_settings, write_settings
+from enrollment_db.settings.values import SHARED, Settings, read_settings, write_settings
 from enrollment_db.store import Transaction
 from enrollment_db.store.login import Login
 
@@ -22,7 +22,9 @@ class SettingsEditor:
         return self._session.even_offline(Permission.PUBLIC, self._read)
 
     def update(self, **changes: Any) -> Settings:
-        wanted = {name: checked(name, value) for name, value in changes.items()}
+        from enrollment_db.settings.validation import validated
+
+        wanted = {name: validated(name, value) for name, value in changes.items()}
 
         def change(tx: Transaction) -> Settings:
             old = self._read(tx)

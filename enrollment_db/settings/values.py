@@ -5,7 +5,7 @@ import os
 import platform
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 import engine
@@ -25,6 +25,7 @@ RANGES = {
     "backups_kept": (1, 1_000),
     "idle_lock_minutes": (0, 1_440),
 }
+"""The upper limits only catch slips of the hand: a century, years of daily backups, and a day."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,14 @@ class Settings:
     """Whether a watched folder's photographs are deleted once they have been checked."""
     backup_folder: str = ""
     backups_kept: int = 14
+    """Two weeks, so that a mistake made before a holiday can still be undone."""
     site_command: str = ""
     """Receives one JSON event for each attempt on its standard input."""
     checkpoint_mode: bool = False
     hands_free: bool = False
     """Whether checkpoint mode identifies whoever steps up, with no key pressed."""
     idle_lock_minutes: int = 10
-    """After this long without input, the window signs a named operator out. 0 is never."""
+    """After this long without input, the window locks. 0 is never."""
     admits: str = ""
     """The groups let in here, with commas. Empty means everyone."""
     require_pin: bool = False
@@ -60,9 +62,6 @@ class Settings:
     @property
     def acting_operator(self) -> str:
         return self.operator or system_user()
-
-
-KINDS: dict[str, Any] = {setting.name: setting.type for setting in fields(Settings)}
 
 
 def read_settings(tx: Transaction) -> Settings:
@@ -86,25 +85,6 @@ def is_admitted_here(tx: Transaction, groups: Iterable[str]) -> bool:
 
 def typed_operator(tx: Transaction) -> str:
     return str(tx.get(f"{OWN}{PREFIX}operator", ""))
-
-
-def checked(name: str, value: Any) -> Any:
-    """The value as it is stored. Raises InvalidInput if the setting cannot take it."""
-    if name not in KINDS:
-        raise InvalidInput(f"There is no setting {name}. The settings are {', '.join(KINDS)}.")
-    if type(value) is not KINDS[name]:
-        raise InvalidInput(f"{value} is not a value for {name}.")
-    if name in RANGES and not RANGES[name][0] <= value <= RANGES[name][1]:
-        raise InvalidInput(f"{name} must be from {RANGES[name][0]:g} to {RANGES[name][1]:g}, not {value}.")
-    if name in ("operator", "station"):
-        return text.line(value, name, required=name == "station")
-    if name == "consent_text":
-        return text.paragraphs(value, "consent text", required=False)
-    if name == "admits":
-        return ",".join(text.groups(value))
-    if name == "site_command":
-        command_words(value)
-    return value
 
 
 def describe_level(threshold: float) -> str:
