@@ -129,7 +129,7 @@ def _watch(
     with open_source(name, paced=False) as source:
         if source.live:
             output.note(f"Watching {name} for an eye.")
-        check = registry.checks.watch(subject, source, seconds=seconds, pin=pin)
+        check = registry.checks.begin(subject, source, seconds=seconds, pin=pin).watch()
         assert check is not None, "nothing stops this attempt"
         if check.reason == "no_frame" and source.problem:
             raise SourceError(source.problem)

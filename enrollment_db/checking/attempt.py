@@ -6,10 +6,14 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import engine
 from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.records import CheckResult, Decision
+
+if TYPE_CHECKING:
+    from engine.capture.sources import Frame, Source
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,9 @@ class Limits:
 
 
 CAMERA = Limits(seconds=10, frames=900, good_frames=20, poor_frames=10)
-VIDEO = Limits(seconds=30, frames=900, good_frames=20, poor_frames=10)
+"""Time to settle at the camera. Each further frame that may be compared tightens the threshold."""
+VIDEO = replace(CAMERA, seconds=30)
+"""Half a minute of video is 900 frames."""
 FOLDER = Limits(seconds=60, frames=1, good_frames=1, poor_frames=0)
 """Each photograph is a deliberate shot, so the first one decides."""
 
@@ -43,11 +49,16 @@ class Attempt:
 
     def __init__(
         self,
+        source: Source,
         limits: Limits,
         examine: Callable[[engine.Analysis], ComparedProbe],
         conclude: Callable[[ComparedProbe], CheckResult],
         denied: CheckResult | None,
+        *,
+        deletes: bool,
     ) -> None:
+        """`deletes` says whether a watched folder's photograph is deleted once it has been used."""
+        self._source, self._deletes = source, deletes
         self._limits = limits
         self._examine = examine
         self._conclude = conclude
@@ -67,6 +78,32 @@ class Attempt:
     def best(self) -> engine.Analysis | None:
         """The frame behind the result."""
         return self._best.analysis
+
+    def watch(
+        self,
+        stop: threading.Event | None = None,
+        on_frame: Callable[[Frame, engine.Analysis], None] | None = None,
+    ) -> CheckResult | None:
+        """Take the source's frames to the end. None if it was stopped before a retina was seen."""
+        try:
+            if denied := self.poll():
+                return denied
+            for frame in self._source.frames(self.seconds_left, stop):
+                analysis = engine.extract(frame.photograph)
+                if on_frame:
+                    on_frame(frame, analysis)
+                check = self.offer(analysis, frame.arrived)
+                self.discard(frame)
+                if check:
+                    return check
+            return self.cancel() if stop and stop.is_set() else self.finish()
+        finally:
+            self.cancel()
+
+    def discard(self, frame: Frame) -> None:
+        """Delete a frame's file, if the station is set to."""
+        if self._deletes:
+            self._source.discard(frame)
 
     def offer(self, analysis: engine.Analysis, arrived: float) -> CheckResult | None:
         """Returns the result once there is one. `arrived` is by `time.monotonic`.

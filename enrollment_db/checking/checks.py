@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -30,7 +29,7 @@ from enrollment_db.support import text
 from enrollment_db.support.lockout import Failures
 
 if TYPE_CHECKING:
-    from engine.capture.sources import Frame, Source
+    from engine.capture.sources import Source
 
 
 class Checks:
@@ -72,47 +71,15 @@ class Checks:
         pin: str = "",
         just_passed: str | None = None,
     ) -> Attempt:
-        """Start an attempt, 1:N if there is no id. The caller offers it the source's frames.
+        """Start an attempt, 1:N if there is no id. Then have it `watch` the source, or offer it frames.
 
         A match with the subject who has `just_passed` is denied, and neither recorded nor announced.
         """
         limits = attempt.FOLDER if not source.continuous else attempt.CAMERA if source.live else attempt.VIDEO
         limits = replace(limits, seconds=seconds or limits.seconds)
         request, compare, denied = self._start(subject_id, source.name, pin, limits.chances, source)
-        return Attempt(
-            limits, compare, partial(self._conclude, replace(request, just_passed=just_passed)), denied
-        )
-
-    def watch(
-        self,
-        subject_id: str | None,
-        source: Source,
-        *,
-        seconds: float | None = None,
-        pin: str = "",
-        just_passed: str | None = None,
-        stop: threading.Event | None = None,
-        on_frame: Callable[[Frame, engine.Analysis], None] | None = None,
-    ) -> CheckResult | None:
-        """Run a whole attempt. None if it was stopped before a retina was seen."""
-        with self._session.read(Permission.CHECK) as tx:
-            delete_consumed = read_settings(tx).delete_consumed
-        running = self.begin(subject_id, source, seconds=seconds, pin=pin, just_passed=just_passed)
-        try:
-            if denied := running.poll():
-                return denied
-            for frame in source.frames(running.seconds_left, stop):
-                analysis = engine.extract(frame.photograph)
-                if on_frame:
-                    on_frame(frame, analysis)
-                check = running.offer(analysis, frame.arrived)
-                if delete_consumed:
-                    source.discard(frame)
-                if check:
-                    return check
-            return running.cancel() if stop and stop.is_set() else running.finish()
-        finally:
-            running.cancel()
+        conclude = partial(self._conclude, replace(request, just_passed=just_passed))
+        return Attempt(source, limits, compare, conclude, denied, deletes=request.delete_consumed)
 
     def admit(self, subject_id: str | None, reason: str) -> Admission:
         """Record that the operator let someone in. It is no match: it lifts no lock and extends nothing."""
@@ -146,8 +113,9 @@ class Checks:
         ):
             tx.require_same_engine()
             claimed = None if subject_id is None else find_subject(tx, subject_id)
-            request = Request(claimed, name, live=source is not None and source.live)
-            if (settings := read_settings(tx)).require_pin and not pin.strip():
+            settings, live = read_settings(tx), source is not None and source.live
+            request = Request(claimed, name, live, settings.delete_consumed)
+            if settings.require_pin and not pin.strip():
                 raise PinRequired("This station also needs the subject's PIN.")
             terms = Terms(
                 settings.threshold, frames, source is not None, source is not None and source.continuous

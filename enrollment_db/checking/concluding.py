@@ -24,6 +24,7 @@ class Request:
     source: str
     live: bool = False
     """Nobody chose the photograph, so it must be a new one."""
+    delete_consumed: bool = False
     just_passed: str | None = None
     """The id of someone who may still be at the camera."""
 

@@ -36,8 +36,8 @@ def check_arrival(station: Station, source: Source, shot: Shot, just_passed: str
     """Hands-free, a watched folder's new photograph starts its own attempt, so waiting leaves no entry."""
     attempt = station.registry.checks.begin(None, source, just_passed=just_passed)
     check = attempt.offer(shot.analysis, now()) or attempt.finish()
-    if shot.frame and station.settings.delete_consumed:
-        source.discard(shot.frame)
+    if shot.frame:
+        attempt.discard(shot.frame)
     return ShownResult(check, shot)
 
 
@@ -61,8 +61,7 @@ def check_source(
             station.feed.report(frame, analysis)
 
     with station.feed.paused():
-        check = station.registry.checks.watch(
-            subject, source, pin=pin, just_passed=just_passed, stop=stop, on_frame=show
-        )
+        attempt = station.registry.checks.begin(subject, source, pin=pin, just_passed=just_passed)
+        check = attempt.watch(stop, show)
     probe = last if check and check.decision is Decision.MATCH else clearest
     return ShownResult(check, Shot.of_frame(*probe) if probe else None)

@@ -211,7 +211,7 @@ def test_a_folders_first_photograph_decides_and_is_deleted_only_on_request(regis
     for delete in (False, True):
         registry.settings.update(delete_consumed=delete)
         folder = Scripted(Kind.FOLDER, pixels(STRANGER_LEFT), pixels(ONE_LEFT, 1))
-        assert registry.checks.watch(ONE, folder).decision == "no_match"
+        assert registry.checks.begin(ONE, folder).watch().decision == "no_match"
         assert len(folder.discarded) == delete
 
 
@@ -219,6 +219,6 @@ def test_watching_stops_on_request(registry):
     stop = threading.Event()
     camera = Scripted(Kind.CAMERA, pixels(STRANGER_LEFT), pixels(ONE_LEFT, 1))
     assert (
-        registry.checks.watch(ONE, camera, stop=stop, on_frame=lambda *_: stop.set()).decision == "no_match"
+        registry.checks.begin(ONE, camera).watch(stop, on_frame=lambda *_: stop.set()).decision == "no_match"
     )
-    assert registry.checks.watch(ONE, camera, stop=stop) is None
+    assert registry.checks.begin(ONE, camera).watch(stop) is None
