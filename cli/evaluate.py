@@ -37,10 +37,9 @@ def _described(summary: Mapping[str, Any]) -> list[str]:
     def rate(name: str, errors: int, pairs: int, kind: str) -> str:
         return f"{errors:,} of {pairs:,} {kind} pairs ({name.upper()} {percent(summary[name])})"
 
+    photographs = "{images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)"
     lines = {
-        "Photographs": "{images:,} ({unfit_to_enroll:,} unfit to enroll, {left_out:,} more left out)".format_map(
-            summary
-        ),
+        "Photographs": photographs.format_map(summary),
         "False matches": rate("fmr", summary["false_matches"], decided_impostors, "decided impostor"),
         "False non-matches": rate("fnmr", rejects - retakes, genuine - retakes, "decided genuine"),
         "Retakes": rate("ftar", retakes, genuine, "genuine"),

@@ -70,6 +70,7 @@ PALETTE = {
     "accent": [QPalette.ColorRole.Highlight],
 }
 ICON_PIXELS = 96
+"""Several times the size at which one is shown, so that it is sharp on a scaled display."""
 
 
 def preferences() -> QSettings:

@@ -148,6 +148,8 @@ def purge(yes: Yes = False) -> None:
         if not expired:
             output.note("No subject has expired.")
             return
+        if warning := registry.subjects.clock_warning():
+            output.note(f"Warning: {warning}")
         access.confirm(f"This erases {listed(expired)} for good.", yes)
         for subject_id in registry.subjects.purge_expired():
             _report(subject_id, "erased")

@@ -86,7 +86,7 @@ def _eye(rows: list[int], readings: Sequence[Reading]) -> Eye:
 
 
 def _by_elimination(eye: Eye, seen_sides: Counter[Side]) -> Eye:
-    """A mere leaning overrules the names if the named side is another eye's, and its own is free."""
+    """A likely side overrules the names if the named side is another eye's, and its own is free."""
     is_free = eye.seen_side is not Side.UNKNOWN and seen_sides[eye.seen_side] == 1
     return replace(eye, side=eye.seen_side) if is_free and seen_sides[eye.side] else eye
 

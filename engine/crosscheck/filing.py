@@ -1,17 +1,15 @@
 """How an archive is filed: each photograph's subject and side, from folders, a CSV or DICOM tags."""
 
-import contextlib
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path, PurePath
 
 from engine.batch import in_order
-from engine.capture.files import DICOM, START_BYTES, find_photographs, is_photograph
+from engine.capture.files import find_photographs, is_photograph
 from engine.capture.photograph import Side
 from engine.crosscheck.sides import side_in
+from engine.crosscheck.tags import overrule_folders, read_tags
 from engine.documents.tables import Row, TableError, read_table
 from engine.errors import RetinaIDError
 
@@ -63,9 +61,11 @@ def read_filing(archive: Path, subjects: SubjectSource | None = None) -> Filing:
     listed = _in_folders(archive) if archive.is_dir() else _in_table(archive)
     if not listed:
         raise ArchiveError(f"{archive} holds no photographs.")
-    tags = list(in_order(_tags_of, (photo.path for photo in listed)))
+    tags = list(in_order(read_tags, (photo.path for photo in listed)))
     pairs = [(photo.subject, patient) for photo, (patient, _) in zip(listed, tags, strict=True) if patient]
-    by_tags = subjects is SubjectSource.TAGS or (subjects is None and archive.is_dir() and _disagree(pairs))
+    by_tags = subjects is SubjectSource.TAGS or (
+        subjects is None and archive.is_dir() and overrule_folders(pairs)
+    )
     photos = [
         replace(
             photo,
@@ -125,34 +125,3 @@ def _side_in_path(path: PurePath, subject: str) -> Side:
     """The file's name, or else the nearest folder's, as in 0042/OD/1.jpg."""
     sides = (side_in(name, subject) for name in (path.stem, *path.parts[-2::-1]))
     return next((side for side in sides if side is not Side.UNKNOWN), Side.UNKNOWN)
-
-
-def _tags_of(path: Path) -> tuple[str, Side]:
-    """The patient's id and the laterality. Whatever is wrong with a file is reported when it is read."""
-    with contextlib.suppress(Exception):
-        if path.is_file():
-            with path.open("rb") as stream:
-                if DICOM.match(stream.read(START_BYTES)):
-                    from pydicom import dcmread
-
-                    from engine.capture.dicom import SIDES
-
-                    stream.seek(0)
-                    tags = dcmread(stream, stop_before_pixels=True, force=True)
-                    laterality = tags.get("ImageLaterality") or tags.get("Laterality")
-                    side = SIDES.get(str(laterality).upper(), Side.UNKNOWN)
-                    return str(tags.get("PatientID") or "").strip(), side
-    return "", Side.UNKNOWN
-
-
-def _disagree(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Whether folders are evidently not by patient: by day, say, or by study.
-
-    Anonymized files may all have one id, or each its own. Then the ids are no filing.
-    """
-    folders, patients = Counter(folder for folder, _ in pairs), Counter(patient for _, patient in pairs)
-    together = Counter(pairs)
-    agreeing = sum(2 * together[pair] > max(folders[pair[0]], patients[pair[1]]) for pair in pairs)
-    return (
-        2 * agreeing < len(pairs) and len(patients) > 1 and (len(patients) < len(pairs) or len(folders) == 1)
-    )

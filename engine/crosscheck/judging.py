@@ -16,6 +16,7 @@ from engine.crosscheck.eyes import Eye, Pair, connected, eyes_by_subject, group_
 from engine.crosscheck.findings import Finding, Kind
 from engine.crosscheck.linking import Links
 from engine.crosscheck.readings import Reading
+from engine.crosscheck.wording import FindingText
 
 MOST_COMPARED = 3
 """How many photographs of an eye, and how many eyes of a subject, are compared to settle a question."""
@@ -32,11 +33,10 @@ class _Judge:
         self._readings, self._scores = readings, links.scores
         self._eyes = group_eyes(readings, links.scores)
         self._copies = {row: rows for rows in connected(len(readings), links.copies) for row in rows}
+        by_subject = eyes_by_subject(readings, filter(self._can_be_judged, self._eyes))
         self._eyes_of = {
-            subject: dict(sorted(subject_eyes.items(), key=lambda held: -self._distinct(held[1])))
-            for subject, subject_eyes in eyes_by_subject(
-                readings, filter(self._can_be_judged, self._eyes)
-            ).items()
+            subject: dict(sorted(eyes.items(), key=lambda held: -self._distinct(held[1])))
+            for subject, eyes in by_subject.items()
         }
         """In each, the eye with the most photographs comes first."""
         self._eye_counts = Counter(
@@ -70,24 +70,24 @@ class _Judge:
         self._owners[eye], support = owner, self._net_support(owner, eye)
         for subject in others:
             rows, owners = self._eyes_of[subject][eye], self._eyes_of[owner][eye]
-            case = self._text_for(subject, owner, eye, support > self._net_support(subject, eye))
-            if not case.certain:
+            text = self._text_for(subject, owner, eye, support > self._net_support(subject, eye))
+            if not text.certain:
                 self._disputed.add(eye)
-            if case.kind is Kind.MISFILED:
+            if text.kind is Kind.MISFILED:
                 for row in rows:
-                    self._blame(case, row, owners)
-                if case.certain:
+                    self._blame(text, row, owners)
+                if text.certain:
                     del self._eyes_of[subject][eye]
             elif self._shared_eyes(subject, owner) > 1 or not all(self._is_copied_in(r, owner) for r in rows):
                 lesser, greater = sorted([rows, owners], key=lambda each: self._count_under(each[0]))
-                finding = self._finding(case, lesser[0], greater)
+                finding = self._finding(text, lesser[0], greater)
                 self._one_person.setdefault(frozenset([subject, owner]), finding)
 
     def _count_under(self, row: int) -> int:
         """The photographs of this one's subject."""
         return sum(map(len, self._eyes_of[self._readings[row].subject].values()))
 
-    def _text_for(self, subject: str, owner: str, eye: Eye, outweighed: bool) -> wording.FindingText:
+    def _text_for(self, subject: str, owner: str, eye: Eye, outweighed: bool) -> FindingText:
         own, owners = (self._unshared_eyes(*both) for both in ((subject, owner), (owner, subject)))
         if not subject:
             return wording.MISFILED
@@ -109,10 +109,10 @@ class _Judge:
             for row in copies:
                 misfiled = self._blamed.pop(row, None)
                 if self._readings[row].subject == self._readings[original].subject:
-                    case = wording.COPY
+                    text = wording.COPY
                 else:
-                    case = wording.FOREIGN_COPY if misfiled and misfiled.certain else wording.EITHER_COPY
-                self._blame(case, row, [original])
+                    text = wording.FOREIGN_COPY if misfiled and misfiled.certain else wording.EITHER_COPY
+                self._blame(text, row, [original])
 
     def _find_strays(self, subject: str) -> None:
         subject_eyes = self._eyes_of[subject]
@@ -241,17 +241,15 @@ class _Judge:
             self._comparisons[pair] = Probe(self._readings[a].template).compare(self._readings[b].template)
         return self._comparisons[pair]
 
-    def _blame_all(
-        self, case: wording.FindingText, rows: list[int], others: list[int], side: str = ""
-    ) -> None:
+    def _blame_all(self, text: FindingText, rows: list[int], others: list[int], side: str = "") -> None:
         for row in rows:
-            self._blame(case, row, others, side)
+            self._blame(text, row, others, side)
 
-    def _blame(self, case: wording.FindingText, row: int, others: list[int], side: str = "") -> None:
+    def _blame(self, text: FindingText, row: int, others: list[int], side: str = "") -> None:
         if row not in self._blamed:
-            self._blamed[row] = self._finding(case, row, others, side)
+            self._blamed[row] = self._finding(text, row, others, side)
 
-    def _finding(self, case: wording.FindingText, row: int, others: list[int], side: str = "") -> Finding:
+    def _finding(self, text: FindingText, row: int, others: list[int], side: str = "") -> Finding:
         """Of the `others`, the one that matches best shows it."""
         scores = {each: self._scores[pair] for each in others if (pair := pair_of(row, each)) in self._scores}
         scores = scores or {each: float(self._compare(row, each).score) for each in others[:1]}
@@ -260,7 +258,7 @@ class _Judge:
         words = {"subject": photo.subject or "no subject", "side": side}
         if other:
             words |= {"other": other.subject or "no subject", "other_file": other.name}
-        message, action = case.message.format_map(words), case.action.format_map(words)
+        message, action = text.message.format_map(words), text.action.format_map(words)
         return Finding(
-            case.kind, photo, message, action, other, max(scores.values(), default=None), case.certain
+            text.kind, photo, message, action, other, max(scores.values(), default=None), text.certain
         )

@@ -20,6 +20,7 @@ from engine.search import project
 from engine.search.shortlist import Projections
 
 PICTURE_SIDE, PICTURE_QUALITY = 384, 80
+"""A third of the report's width, as a JPEG that is small enough to keep for every photograph."""
 SIZE_WEIGHT = 200
 """A picture that is a tenth larger looks as different as one that is 20 gray levels brighter."""
 

@@ -8,12 +8,14 @@ from engine.field.geometry import SIZE, Field
 from engine.matching.comparison import Alignment
 
 CELLS = 64
+"""On a side, so that a photograph's shading takes 4 KB."""
 EVERY = 3
 """Of the cells, every third across and down is compared."""
 PERHAPS_COPY, SURELY_COPY = 0.99, 0.997
 """Copies of whole photographs have a likeness of 0.99 or more, and mostly over 0.997. Real second captures
 reach 0.994. Below 0.99, the test for copies would pass some real views of the disc alone."""
 FEWEST_CELLS = 30
+"""Five for each of the six terms that are fitted away. With fewer, the rest correlates by chance."""
 
 _ROWS, _COLUMNS = (np.indices((CELLS // EVERY,) * 2).reshape(2, -1) * EVERY) + 1
 _CENTERS = (np.column_stack([_COLUMNS, _ROWS]) + 0.5) * SIZE / CELLS - 0.5

@@ -16,6 +16,7 @@ from enrollment_db.support.passphrases import require_strong
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 """None that can be taken for another on paper."""
 CODE_GROUPS = 5
+"""Of four letters: 99 bits in all, which nobody can guess."""
 
 
 class Supervisor:

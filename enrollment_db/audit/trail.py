@@ -21,6 +21,7 @@ from enrollment_db.support.files import private_file, require_free
 EVERYTHING = AuditFilter()
 COLUMNS = tuple(column.name for column in fields(AuditEntry))
 MOST_RECENT = 200
+"""So that a guard's view of recent checks cannot be turned into the whole trail."""
 
 
 class Audit:

@@ -9,6 +9,7 @@ from enrollment_db.support import passphrases
 
 MAGIC = b"RetinaID invitation 1\n"
 MAX_BYTES = 1 << 20
+"""Far more than an invitation, so that a wrongly chosen file is not read whole."""
 
 
 def sealed_invitation(login: Login, passphrase: str) -> bytes:

@@ -1,5 +1,6 @@
 """The rows of the audit trail."""
 
+import re
 import secrets
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ SUBJECT_ID, SUBJECT_NAME = (
     f"(SELECT {each} FROM subjects WHERE pseudonym = {OWNER})" for each in ("id", "name")
 )
 RECEIPT_BYTES = 10
+"""Short enough to type, and long enough that no two entries of any two stores share one."""
 
 
 class EntryFacts(NamedTuple):
@@ -85,8 +87,9 @@ class EntryRows:
 
     def possibly_naming(self, text: str) -> list[ChainedEntry]:
         """Of the entries whose detail may be about anyone, at least those whose detail holds the text."""
+        pattern = re.sub(r"[^\x00-\x7f]+", "%", containing(text))  # SQL's `lower` may know only ASCII.
         return self._chained(
-            f"{MAY_NAME_OTHERS} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=containing(text)
+            f"{MAY_NAME_OTHERS} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=pattern
         )
 
     def remove_detail(self, number: int, proof: bytes) -> None:

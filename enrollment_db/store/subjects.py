@@ -75,6 +75,11 @@ class SubjectRows:
         sql = f"SELECT count(*) FROM subjects WHERE {_found(text, status)}"
         return int(self._db.value(sql, text=containing(folded(text)), **self._times))
 
+    def last_seen(self) -> float | None:
+        """The time of anyone's latest enrollment or match."""
+        latest: float | None = self._db.value("SELECT max(last_seen_at) FROM subjects")
+        return latest
+
     def active_among(self, pseudonyms: Collection[str]) -> dict[str, list[str]]:
         """With their groups."""
         sql = f"SELECT pseudonym, member_of FROM subjects WHERE pseudonym IN :wanted AND {STATUS} = 'active'"

@@ -24,6 +24,7 @@ SERVER = "server."
 FORMAT, ENGINE, SITE_ID = (SERVER + name for name in ("format", "engine", "id"))
 """The properties that only a site's database has."""
 DEFAULT_RETENTION_DAYS = 1096
+"""Three years with a leap day."""
 RESET_CLOCK_SECONDS = 400 * clock.DAY
 """A clock this far before the store's beginning has been reset. A mistyped year is less far off."""
 

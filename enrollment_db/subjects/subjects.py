@@ -30,6 +30,9 @@ from enrollment_db.support.days import parse_end_date, plausible_end
 from enrollment_db.support.files import require_free
 from enrollment_db.support.lockout import Failures
 
+IDLE_DAYS = 90
+"""Longer than a site closes for its holidays, and well short of a mistyped year."""
+
 
 class Subjects:
     """Restricting and erasing also reach a subject whom a restore has set aside."""
@@ -79,15 +82,19 @@ class Subjects:
 
     def rename(self, subject_id: str, *, new_id: str | None = None, name: str | None = None) -> None:
         with self._changing(subject_id) as (tx, subject):
-            new_id = subject.id if new_id in (None, subject.id) else text.identifier(str(new_id))
-            name = subject.name if name is None else text.line(name, "name", required=False)
-            holder = subject_if_enrolled(tx, new_id)
-            if holder and holder.pseudonym != subject.pseudonym:
-                raise InvalidInput(f'Someone else is enrolled as "{new_id}". Choose another id.')
-            tx.subjects.rename(subject.pseudonym, new_id, name)
-            record(
-                tx, "rename", subject.pseudonym, detail=f"{subject.id} ({subject.name}) → {new_id} ({name})"
+            _rename(
+                tx, subject, subject.id if new_id is None else new_id, subject.name if name is None else name
             )
+
+    def edit(self, old: Subject, new: Subject) -> None:
+        """Set the id, name, groups and end date in which the two differ: all of them, or none."""
+        with self._changing(old.id) as (tx, subject):
+            if new.groups != old.groups:
+                set_groups(tx, subject.pseudonym, new.groups)
+            if new.end_date != old.end_date:
+                set_end_date(tx, subject.pseudonym, new.end_date)
+            if (new.id, new.name) != (old.id, old.name):
+                _rename(tx, subject, new.id, new.name)
 
     def set_end_date(self, subject_id: str, last_day: date | None) -> None:
         with self._changing(subject_id, set_aside_too=True) as (tx, subject):
@@ -158,6 +165,17 @@ class Subjects:
         with self._changing(subject_id, Permission.ERASE, set_aside_too=True) as (tx, subject):
             namesakes = [each for each in set_aside_as(tx, subject_id) if each.pseudonym != subject.pseudonym]
             return self._erase(tx, [*namesakes, subject], reason=None)
+
+    def clock_warning(self) -> str:
+        """To show before a purge, if the clock may be ahead. A store that lay idle looks the same."""
+        with self._session.read(Permission.LIST_SUBJECTS) as tx:
+            days = int((tx.now - (tx.subjects.last_seen() or tx.now)) / clock.DAY)
+        if days < IDLE_DAYS:
+            return ""
+        return (
+            f"The clock says {clock.local_text(clock.to_datetime(tx.now))}, which is {days:,} days after the "
+            "last enrollment or match. If it is wrong, these subjects may not have expired."
+        )
 
     def purge_expired(self) -> list[str]:
         """Erase every expired subject, and return their ids."""
@@ -245,6 +263,16 @@ def set_groups(tx: Transaction, pseudonym: str, groups: Iterable[str]) -> None:
 def set_pin(tx: Transaction, pseudonym: str, hashed: bytes | None) -> None:
     tx.subjects.set_pin(pseudonym, hashed)
     record(tx, "pin", pseudonym, detail="set" if hashed else "removed")
+
+
+def _rename(tx: Transaction, subject: Subject, new_id: str, name: str) -> None:
+    new_id = subject.id if new_id == subject.id else text.identifier(new_id)
+    name = text.line(name, "name", required=False)
+    holder = subject_if_enrolled(tx, new_id)
+    if holder and holder.pseudonym != subject.pseudonym:
+        raise InvalidInput(f'Someone else is enrolled as "{new_id}". Choose another id.')
+    tx.subjects.rename(subject.pseudonym, new_id, name)
+    record(tx, "rename", subject.pseudonym, detail=f"{subject.id} ({subject.name}) → {new_id} ({name})")
 
 
 def _find_capture(tx: Transaction, capture_id: int) -> Capture:

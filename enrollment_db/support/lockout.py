@@ -6,12 +6,14 @@ from datetime import datetime
 from enrollment_db.support import clock
 
 FAILURES_ALLOWED = 5
+"""Room for the wrong eye or a mistyped id, a few times over."""
 RETAKES_ALLOWED = 20
 """A poor photograph is seldom an impostor's, but each is still a chance to match."""
 MOST_IN_A_ROW = 100
 """After this many failures and retakes, waiting no longer ends the lock."""
 FIRST_LOCK_SECONDS = 30
 LONGEST_LOCK_SECONDS = 15 * 60
+"""The first barely delays the right person. The longest leaves an impostor four tries an hour."""
 HORIZON_SECONDS = 2 * LONGEST_LOCK_SECONDS
 """A lock that ends later than this was set by a wrong clock, and does not hold."""
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 MIN_LENGTH = 8
+"""The least that NIST SP 800-63B (2017) allows."""
 SALT_BYTES = 16
 KEY_BYTES = 32
 SCRYPT_COST = 1 << 15

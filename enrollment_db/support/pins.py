@@ -6,6 +6,7 @@ from enrollment_db.errors import InvalidInput
 from enrollment_db.support import passphrases, text
 
 SHORTEST = 4
+"""As on a bank card. The lock-out, not the length, is what stops guessing."""
 NO_PIN = bytes(passphrases.SALT_BYTES)
 """Nothing is this PIN, and finding that out takes as long as for any other."""
 

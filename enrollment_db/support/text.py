@@ -8,6 +8,7 @@ from enrollment_db.errors import InvalidInput
 
 MAX_LINE = 200
 MAX_PARAGRAPHS = 10_000
+"""Characters: room for any name or consent form, and a stop to a whole file that is pasted by mistake."""
 CONTROL = {"Cc", "Cs", "Zl", "Zp"}
 """Unicode's categories of control characters, undecodable bytes and line breaks."""
 UNSEEN = re.compile(

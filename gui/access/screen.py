@@ -14,7 +14,8 @@ from gui.widgets.controls import Choice, button, label, paragraph
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, beside, captioned, card, column, row
 from gui.widgets.passphrases import NewPassphrase
-from gui.widgets.table import Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import Column, Query
 from gui.wording.phrases import phrase
 
 ROLES = {

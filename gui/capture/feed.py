@@ -22,8 +22,11 @@ if TYPE_CHECKING:
     from engine.lab.synthetic import SyntheticCamera
 
 PREVIEW_SIDE = 1400
+"""More than the view of a 1920 × 1080 display shows. Larger frames would only cost time."""
 PROBLEM_POLL_MS = 200
+"""Soon enough to seem immediate."""
 RETRY_MS = 2000
+"""Between tries to open a source. Each may take a driver a second or more."""
 
 
 @dataclass(frozen=True, eq=False)

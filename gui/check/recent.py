@@ -14,6 +14,7 @@ from gui.widgets.layout import boxed, column, row
 from gui.wording import trail
 
 SHOWN = 5
+"""As many as fit side by side at a door."""
 WIDEST = "00:00  Used photograph"
 
 

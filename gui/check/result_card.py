@@ -14,7 +14,9 @@ from gui.wording.phrases import phrase
 from gui.wording.trail import USED_PHOTOGRAPH
 
 LONGEST_NAME = 60
+"""Characters. An id may have 200, which would push the decision off the card."""
 ROOM_FOR_GLYPH = 240
+"""In a lower card, the words need the icon's pixels."""
 ASK_THE_GUARD = "Please see the guard."
 LOOKS = {
     Decision.MATCH: ("Match", "match", Tone.GOOD, "Please go in."),

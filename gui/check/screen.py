@@ -17,6 +17,7 @@ from gui.check.recent import RecentChecks
 from gui.check.request_panel import RequestPanel
 from gui.check.result_card import JUST_PASSED, CardText, ResultCard
 from gui.check.running import ShownResult
+from gui.check.sound_switch import SoundSwitch
 from gui.check.why import ask_why
 from gui.screen import Screen
 from gui.station import Station, sounds
@@ -60,7 +61,7 @@ class CheckScreen(Screen):
         self.why = button("Why?", self._explain)
         self.next = button("Clear", self.clear)
         self.next.setToolTip("Esc")
-        self.sound, self._speaker = sounds.SoundSwitch(), sounds.Speaker(station)
+        self.sound, self._speaker = SoundSwitch(), sounds.Speaker(station)
         self._lay_out()
         self._connect()
         self._follow_state()

@@ -12,6 +12,7 @@ from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import Field
 
 SUGGESTIONS = 7
+"""As many as Qt's list shows without scrolling."""
 PAUSE_MS = 200
 """A badge scanner never pauses this long, so it never sees suggestions."""
 

@@ -24,7 +24,8 @@ from gui.widgets.layout import STRETCH, boxed, column, row
 from gui.widgets.pair_view import PairView
 from gui.widgets.picture import Picture
 from gui.widgets.stepper import Stepper
-from gui.widgets.table import ROW_HEIGHT, Column, PagedTable, Query
+from gui.widgets.table import ROW_HEIGHT, PagedTable
+from gui.widgets.table_model import Column, Query
 
 if TYPE_CHECKING:
     from engine.crosscheck.filing import FiledPhoto
@@ -49,6 +50,7 @@ COLUMNS = [
     ),
 ]
 ROWS_IN_VIEW = 4
+"""Few, so that the pictures get most of a small display."""
 
 
 def _evidence(photo: FiledPhoto, other: FiledPhoto) -> Evidence:

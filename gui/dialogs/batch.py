@@ -16,9 +16,11 @@ from gui.widgets import files
 from gui.widgets.controls import button, paragraph, progress_bar
 from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, boxed, column, row
-from gui.widgets.table import Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import Column, Query
 
 REFRESH_MS = 100
+"""Progress is polled, so that a fast job cannot flood the UI thread with signals."""
 
 
 @dataclass(frozen=True)
@@ -106,5 +108,7 @@ class BatchDialog(Form):
     def _save(self) -> None:
         if file := files.choose_destination(self, "Save the list of refusals", "refused.csv"):
             rows = [(refusal.file, refusal.subject, refusal.reason) for refusal in self.refusals]
-            work = partial(write_table, file, ("file", "subject", "reason"), rows)
+            work = self._station.writing(
+                file, partial(write_table, columns=("file", "subject", "reason"), rows=rows)
+            )
             self._station.tasks.run(work, lambda _: self._station.notify(f"Saved {file}."))

@@ -11,6 +11,7 @@ from gui.widgets.layout import row
 from gui.widgets.status_light import StatusLight
 
 LONGEST_OPERATOR = 24
+"""Characters. More would crowd out the door's name."""
 
 
 class DoorHeader(QWidget):

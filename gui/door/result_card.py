@@ -13,7 +13,7 @@ SHARES = {"decision": 0.19, "who": 0.1, "instruction": 0.075, "detail": 0.032, "
 GLYPH_SHARE = 0.2
 LINE_SHARE = 0.9
 """Of the card's width."""
-SMALLEST = 12
+SMALLEST_FONT = 12
 
 
 class DoorResultCard(ResultCard):
@@ -39,7 +39,7 @@ class DoorResultCard(ResultCard):
             sizes[role] = max(min(sizes[role], self._size_that_fills(line)), sizes[role] / 2)
         ink = "" if self.property("tone") == Tone.MUTED else "color: white;"
         rules = (
-            f'[role="{role}"] {{ font-size: {max(int(size), SMALLEST)}px; {ink} }}'
+            f'[role="{role}"] {{ font-size: {max(int(size), SMALLEST_FONT)}px; {ink} }}'
             for role, size in sizes.items()
         )
         self.setStyleSheet("".join(f"QLabel{rule}" for rule in rules))

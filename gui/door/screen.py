@@ -17,7 +17,7 @@ from gui.theme import Tone
 from gui.widgets.controls import button
 from gui.widgets.layout import STRETCH, boxed, column, row
 
-ACROSS = {"sign": 35, "light": 70, "outcome": 72, "person": 72}
+FONTS_PER_WIDTH = {"sign": 35, "light": 70, "outcome": 72, "person": 72}
 """The screen's width, in each kind of label's letter sizes."""
 
 
@@ -46,7 +46,7 @@ class DoorScreen(CheckScreen):
     def resizeEvent(self, event: QResizeEvent) -> None:
         sizes = "".join(
             f'QLabel[role="{role}"] {{ font-size: {self.width() // each}px; }}'
-            for role, each in ACROSS.items()
+            for role, each in FONTS_PER_WIDTH.items()
         )
         for part in self.header, self.recent:
             part.setStyleSheet(sizes)

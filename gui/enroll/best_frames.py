@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from engine import Quality
 
 SPANS = 2
+"""Two captures make checks surer, and ask the subject to hold still for under three seconds."""
 SPAN_SECONDS = 1.2
 """The best frame of each span is kept. Neighboring frames would add nothing to each other."""
 TIME_LIMIT_MS = 10_000
+"""As long as a check waits for a good frame."""
 
 
 class BestFrames(QObject):

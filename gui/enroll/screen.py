@@ -25,6 +25,7 @@ from gui.widgets.layout import PANEL_WIDTH, STRETCH, beside, captioned, card, ro
 from gui.wording.phrases import counted
 
 MOST_CAPTURES = 12
+"""Each is reviewed again at every change of the id. More than this is likely several people's."""
 
 
 class EnrollScreen(Screen):
@@ -169,7 +170,7 @@ class EnrollScreen(Screen):
         self.live.setVisible(continuous and self.photo_area.held is not None)
 
     def _change_subject(self) -> None:
-        """Leave to add a strange eye holds for one id only."""
+        """The confirmation of a new eye holds for one id only."""
         self.new_eye.setChecked(False)
         say(self.problem, "")
         self.refresh()

@@ -16,7 +16,8 @@ from gui.widgets import files
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import column, row
 from gui.widgets.period import ANY_TIME, Period
-from gui.widgets.table import Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import Column, Query
 from gui.wording import trail
 from gui.wording.phrases import counted, moment
 
@@ -159,4 +160,5 @@ class HistoryScreen(Screen):
     def _write_record(self) -> None:
         entry = self.table.selected
         if entry and (file := files.choose_destination(self, "Save the record", f"entry-{entry.number}.pdf")):
-            self.station.change(partial(write_record, self.registry, entry, file), f"Saved {file}.")
+            work = self.station.writing(file, partial(write_record, self.registry, entry))
+            self.station.change(work, f"Saved {file}.")

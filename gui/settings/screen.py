@@ -22,6 +22,7 @@ from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, Item, boxed, captioned, card, column, row, scrolling
 
 TWO_COLUMNS = 1020
+"""The width in pixels from which two columns fit without cutting a label short."""
 THEMES = {Theme.SYSTEM: "Follow the system", Theme.LIGHT: "Light", Theme.DARK: "Dark"}
 
 

@@ -12,7 +12,8 @@ from gui.station import Station
 from gui.theme import Tone
 from gui.widgets.controls import Glyph, button, label, paragraph, set_tone
 from gui.widgets.layout import STRETCH, beside, boxed, card, column, row
-from gui.widgets.table import Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import Column, Query
 from gui.wording.phrases import moment, phrase
 
 

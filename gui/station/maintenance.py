@@ -16,9 +16,11 @@ from gui.station.messages import Condition
 from gui.tasks import explain
 
 BACKUP_POLL_MS = 3_600_000
+"""Hourly, so that a window that stays open notices a new day."""
 BACKUP_DELAY_MS = 60_000
 """From a change to the daily backup that follows it, so that a burst of changes is copied once."""
 RETRY_MS = 30_000
+"""After a failed rebuild: time for another program to finish with the store."""
 
 
 class Closing(Exception):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from gui.theme import Tone
 
 GOOD_NEWS_MS = 6000
+"""Time to read a sentence twice."""
 
 
 class Condition(Enum):

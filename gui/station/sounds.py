@@ -5,20 +5,19 @@ import time
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QShowEvent
 
 from enrollment_db import Decision
 from gui import theme
 from gui.station import Station
 from gui.station.messages import Condition
-from gui.widgets.controls import Button
 
 RATE = 44_100
 LOUDNESS = 0.4
+"""Of full scale, which leaves the system's volume control room in both directions."""
 FADE_SECONDS = 0.012
 """A note that began or ended at once would click."""
 BUFFER_MS = 40
+"""Short, so that the sound comes with the result."""
 REST_SECONDS = 60
 """Between two tries of a missing speaker, each of which fills the terminal with the driver's errors."""
 TUNES = {
@@ -39,27 +38,6 @@ def are_on() -> bool:
 
 def switch(on: bool) -> None:
     theme.preferences().setValue("sounds", on)
-
-
-class SoundSwitch(Button):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Sounds")
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setIconSize(QSize(18, 18))
-        self.clicked.connect(self._switch)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._show()
-
-    def _switch(self) -> None:
-        switch(not are_on())
-        self._show()
-
-    def _show(self) -> None:
-        self.setIcon(theme.icon("sound" if are_on() else "silent"))
-        self.setToolTip(f"Sounds are {'on' if are_on() else 'off'}")
-        self.setAccessibleDescription(self.toolTip())
 
 
 def samples(decision: Decision) -> bytes:

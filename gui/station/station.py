@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -89,7 +90,7 @@ class Station(QObject):
         return when_ready
 
     def change(self, work: Callable[[], object], news: str) -> None:
-        """Write to the store, with a supervisor's leave if need be, and say so."""
+        """Write to the store, with a supervisor's approval if need be, and say so."""
         self.supervision.run(work, lambda _: self.changed(news), self.report)
 
     def perform(self, form: Form, work: Callable[[], object], news: str) -> None:
@@ -100,6 +101,15 @@ class Station(QObject):
         if news:
             self.notify(news)
         self.look_for_changes()
+
+    def writing(self, file: Path, write: Callable[[Path], object]) -> Callable[[], object]:
+        """Work that writes a file which the operator chose, unless that is the store or its key."""
+
+        def guarded() -> object:
+            self.registry.audit.require_writable(file, replace=True)
+            return write(file)
+
+        return guarded
 
     def look_for_changes(self) -> None:
         self._look_beyond(None)

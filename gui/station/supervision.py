@@ -15,6 +15,7 @@ from gui.widgets.layout import STRETCH, row
 from gui.widgets.passphrases import NewPassphrase, show_recovery_code
 
 STAY_MINUTES = 5
+"""Enough for a few changes in a row, and over soon after the supervisor walks away."""
 
 
 class Declined(RetinaIDError):
@@ -52,7 +53,7 @@ class Supervision(QObject):
         self._stay.stop()
 
     def run(self, work: Callable[[], Result], done: Callable[[Result], object], failed: Failed) -> None:
-        """Run work in the background. If the Registry wants someone else's leave, ask, and run it again."""
+        """Run work in the background. If the Registry wants someone's approval, ask, and run it again."""
 
         def refused(error: Exception) -> None:
             if not isinstance(error, AccessRefused):

@@ -1,7 +1,8 @@
 """The questions that changes to one subject ask."""
 
-from datetime import date
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -24,18 +25,12 @@ def edit(parent: QWidget, station: Station, subject: Subject) -> None:
     groups.setPlaceholderText(GROUPS_HINT)
     end = OptionalDate("End date", "Deny checks after", subject.end_date)
     form.add(end)
-    subjects = station.registry.subjects
 
-    def save(new_id: str, name: str, groups: str, end_date: date | None) -> None:
-        if text.groups(groups) != subject.groups:
-            subjects.set_groups(subject.id, text.groups(groups))
-        if end_date != subject.end_date:
-            subjects.set_end_date(subject.id, end_date)
-        if (new_id, name) != (subject.id, subject.name):
-            subjects.rename(subject.id, new_id=new_id, name=name)
+    def save(groups: str, **typed: Any) -> None:
+        station.registry.subjects.edit(subject, replace(subject, groups=text.groups(groups), **typed))
 
     def submit() -> None:
-        work = partial(save, new_id.value, name.value, groups.value, end.value)
+        work = partial(save, groups.value, id=new_id.value, name=name.value, end_date=end.value)
         station.perform(form, work, f"Saved {new_id.value}.")
 
     form.ask("Save", submit)

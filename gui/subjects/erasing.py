@@ -17,6 +17,7 @@ from gui.wording.phrases import counted, moment
 
 FOR_GOOD = "This cannot be undone. The audit trail keeps its entries, but no longer says whose they are."
 NAMED = 12
+"""The ids that a question lists: about two lines of the dialog."""
 Receipt = tuple[str, AuditEntry]
 """The id that was erased, and the erasure's entry."""
 
@@ -36,16 +37,20 @@ def erase(parent: QWidget, station: Station, subject: Subject) -> None:
 def purge_expired(parent: QWidget, station: Station) -> None:
     subjects = station.registry.subjects
 
-    def ask(expired: list[Subject]) -> None:
+    def ask(expired: list[Subject], warning: str) -> None:
         if not expired:
             station.notify("No subject has expired.")
             return
         names = listed([subject.id for subject in expired], NAMED)
         form = Form(parent, f"Erase {counted(len(expired), 'expired subject')}?", f"{names}. {FOR_GOOD}")
+        form.fail(warning)
         news = "Erased the expired subjects."
         form.ask("Erase them", partial(station.perform, form, subjects.purge_expired, news), "danger")
 
-    station.tasks.run(partial(subjects.search, status=Status.EXPIRED, limit=-1), ask)
+    station.tasks.run(
+        lambda: (subjects.search(status=Status.EXPIRED, limit=-1), subjects.clock_warning()),
+        lambda found: ask(*found),
+    )
 
 
 class ReceiptsDialog(Form):
@@ -69,5 +74,6 @@ class ReceiptsDialog(Form):
 
     def _save(self) -> None:
         if file := files.choose_destination(self, "Save the receipts", "erasure-receipts.csv"):
-            work = partial(write_table, file, ("subject", "receipt", "time", "operator"), self._rows)
+            write = partial(write_table, columns=("subject", "receipt", "time", "operator"), rows=self._rows)
+            work = self._station.writing(file, write)
             self.perform(self._station.tasks.run, work, lambda _: self._station.notify(f"Saved {file}."))

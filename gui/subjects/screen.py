@@ -13,7 +13,8 @@ from gui.subjects.selection_panel import SelectionPanel
 from gui.subjects.subject_panel import STATUS_TONES, SubjectPanel
 from gui.widgets.controls import Choice, Field, button, label, paragraph
 from gui.widgets.layout import PANEL_WIDTH, beside, card, column, row
-from gui.widgets.table import Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import Column, Query
 from gui.wording.phrases import counted, day, phrase
 
 COLUMNS = [

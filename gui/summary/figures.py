@@ -19,6 +19,7 @@ SERIES = {
 """The outcomes in their order, with colors that show on paper and in both themes."""
 TOTALS = "Checks", "Matches", "Manual admissions", "Retakes", "Locks", "Denied while locked"
 MOST_COLUMNS = 62
+"""Two months, day by day."""
 Counts = Mapping[str, int]
 
 

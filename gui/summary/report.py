@@ -14,8 +14,9 @@ from gui.summary import figures
 from gui.summary.charts import ChartPainter, paint_columns, paint_legend, paint_rows, rows_height
 from gui.wording.phrases import moment
 
-LETTERS = 9
+FONT_SIZE = 9
 ROWS_ON_A_PAGE = 32
+"""With their heading, these fit an A4 page."""
 
 
 def write_summary(registry: Registry, summary: Summary, file: Path) -> None:
@@ -25,7 +26,7 @@ def write_summary(registry: Registry, summary: Summary, file: Path) -> None:
 
 
 def _paint(summary: Summary, painter: QPainter, writer: QPdfWriter) -> None:
-    brush, top = ChartPainter(painter, ink, LETTERS), 0.0
+    brush, top = ChartPainter(painter, ink, FONT_SIZE), 0.0
 
     def take(height: float) -> QRectF:
         """The next strip of the page, or of a new one."""
@@ -61,4 +62,4 @@ def _paint(summary: Summary, painter: QPainter, writer: QPdfWriter) -> None:
         most = max((sum(counts.values()) for _, counts in bars), default=0)
         for start in range(0, max(len(bars), 1), ROWS_ON_A_PAGE):
             part = replace(chart, bars=dict(bars[start : start + ROWS_ON_A_PAGE]))
-            paint_rows(brush, part, titled(chart.title, rows_height(part, LETTERS)), most)
+            paint_rows(brush, part, titled(chart.title, rows_height(part, FONT_SIZE)), most)

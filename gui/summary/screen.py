@@ -21,7 +21,7 @@ from gui.widgets.controls import ElidedLabel, button, label
 from gui.widgets.layout import card, column, row, scrolling
 from gui.widgets.period import Period
 
-LETTERS = 13
+FONT_SIZE = 13
 
 
 class ChartCard(QFrame):
@@ -45,7 +45,7 @@ class ChartCard(QFrame):
         super().paintEvent(event)
         with QPainter(self) as painter:
             self._paint(
-                ChartPainter(painter, theme.color, LETTERS), self._chart, QRectF(self._plot.geometry())
+                ChartPainter(painter, theme.color, FONT_SIZE), self._chart, QRectF(self._plot.geometry())
             )
 
 
@@ -94,10 +94,11 @@ class SummaryScreen(Screen):
             (self.stations, figures.by_station(summary)),
             (self.retakes, figures.retakes(summary)),
         ):
-            view.show_chart(chart, rows_height(chart, LETTERS))
+            view.show_chart(chart, rows_height(chart, FONT_SIZE))
 
     def _save(self) -> None:
         if summary := self.summary:
             name = f"summary-{summary.since}-{summary.until}.pdf"
             if file := files.choose_destination(self, "Save the summary", name):
-                self.station.change(partial(write_summary, self.registry, summary, file), f"Saved {file}.")
+                work = self.station.writing(file, partial(write_summary, self.registry, summary))
+                self.station.change(work, f"Saved {file}.")

@@ -26,6 +26,7 @@ from gui.widgets.picture import Picture
 CORNER = 10
 EMPTY = "#151d26"
 MAX_ZOOM = 24.0
+"""Enough to see single pixels of the largest fundus photographs."""
 ZOOM_STEP = 1.25
 PAN_STEP = 60
 PAN_KEYS: dict[int, tuple[int, int]] = {

@@ -9,6 +9,7 @@ from engine.capture.photograph import Photograph
 from gui.overlay.shapes import to_image
 
 SMALLEST_SIDE = 300
+"""Halving stops here: few views but a thumbnail are smaller."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 import json
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -176,3 +177,29 @@ def test_an_erased_id_or_name_is_in_no_entry_even_if_it_is_typed_again(registry)
     assert [detail for detail in details if ONE in detail.lower()] == [f"scans/{ONE}1.jpg"]
     assert [entry.action for entry in registry.audit.entries(AuditFilter(receipt=receipt))] == ["erase"]
     assert registry.audit.verify() == 7
+
+
+def test_an_erased_name_leaves_the_trail_in_any_case_of_any_alphabet(registry):
+    registry.subjects.rename(ONE, name="Élève Один")
+    for reason in "ÉLÈVE ОДИН forgot the badge", "Élève Два forgot the badge":
+        registry.checks.admit(None, reason)
+    registry.subjects.erase(ONE)
+    admissions = registry.audit.entries(AuditFilter(action="admit"))
+    assert [entry.detail for entry in admissions] == ["Élève Два forgot the badge", ""]
+
+
+def test_an_edit_is_saved_whole_or_not_at_all(registry):
+    old = registry.subjects.get(ONE)
+    new = replace(old, name="Other name", groups=("lab",), end_date=date(2999, 1, 1))
+    with pytest.raises(InvalidInput, match="Someone else"):
+        registry.subjects.edit(old, replace(new, id=TWO))
+    assert registry.subjects.get(ONE) == old
+    registry.subjects.edit(old, new)
+    assert registry.subjects.get(ONE) == new
+
+
+def test_a_clock_far_past_the_last_use_is_pointed_out_for_a_purge(registry, wait):
+    wait(30 * clock.DAY)
+    assert registry.subjects.clock_warning() == ""
+    wait(1970 * clock.DAY + 60)
+    assert "2,000 days after the last enrollment or match" in registry.subjects.clock_warning()

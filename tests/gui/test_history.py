@@ -123,3 +123,17 @@ def test_an_erased_subject_is_no_longer_named_and_the_trail_verifies(history, re
     history.press("Verify the trail")
 
     history.read("intact")
+
+
+def test_no_pdf_replaces_the_store(operator, registry, will_choose):
+    will_choose(registry.path, registry.path)
+    operator.go("Summary")
+    operator.press("Save as PDF…")
+    operator.read("is the store or its key")
+    history = operator.go("History")
+    operator.wait(lambda: history.table.records.total)
+    history.table.selectRow(0)
+    operator.press("Record as PDF…")
+    operator.read("is the store or its key")
+
+    registry.maintenance.check()

@@ -8,8 +8,10 @@ from PySide6.QtGui import QGuiApplication
 import engine
 from enrollment_db import Change, Status
 from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.support import clock
 from gui.tasks import Tasks
-from gui.widgets.table import PAGE, Column, PagedTable, Query
+from gui.widgets.table import PagedTable
+from gui.widgets.table_model import PAGE, Column, Query
 
 
 def test_search_narrows_the_list_and_a_capture_shows_its_overlay(operator, enroll):
@@ -78,7 +80,7 @@ def test_a_capture_is_added_and_removed(operator, registry, enroll, photograph):
     operator.drop(photograph(1, 1))
     operator.press("Save 1 capture")
     operator.read("Saved")
-    viewer = operator.go("Subjects").details.viewer
+    viewer = operator.go("Subjects").subject_panel.viewer
     operator.wait(lambda: len(viewer.captures) == 2)
     first, second = viewer.captures
     viewer.thumbnails[1].click()
@@ -196,6 +198,15 @@ def test_expired_subjects_are_named_and_erased_by_one_action(operator, registry,
     operator.press("Erase them")
 
     operator.wait(lambda: operator.column(0) == ["synthetic-2"])
+
+
+def test_erasing_the_expired_points_out_a_clock_that_may_be_ahead(operator, enroll, monkeypatch):
+    enroll(1)
+    later = clock.now() + 4000 * clock.DAY
+    monkeypatch.setattr(clock, "now", lambda: later)
+    operator.go("Subjects")
+    operator.press("Erase expired…")
+    operator.read("4,000 days after the last enrollment or match")
 
 
 def test_a_long_table_loads_only_the_rows_in_view(qtbot):

@@ -12,6 +12,7 @@ from engine.lab.evaluation.scoring import Scores
 
 GENUINE, IMPOSTOR, INK = "#0b7285", "#d9480f", "#495057"
 SHOWN_RANKS = 20
+"""More would squeeze the first ranks, which matter most, against the axis."""
 PERCENT = FuncFormatter(lambda share, _: f"{np.format_float_positional(100 * share, 6, trim='-')}%")
 
 

@@ -17,6 +17,7 @@ from enrollment_db.errors import StoreDamaged
 from enrollment_db.store.connection import Connection, Row
 
 NONCE_BYTES = 12
+"""The length that AES-GCM is made for."""
 
 
 class NoAnswer(psycopg.OperationalError):

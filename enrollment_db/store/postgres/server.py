@@ -25,9 +25,11 @@ WRITER_LOCK = 0x5245_5449_4E41
 PROMPT_SECONDS = 2
 """For an answer that needs no work: the least that libpq allows for connecting."""
 COMMIT_SECONDS = 10
+"""Longer, since a commit also waits for the disk and the standby."""
 READING_SECONDS, WORKING_SECONDS = 20, 120
 """For one statement. A station cannot recover until a read that got no answer has given up."""
-IDLE_LINKS = 2
+IDLE_CONNECTIONS = 2
+"""One for a check and one for the window's polling. More would use up the server's connections."""
 
 SESSION = {
     "connect_timeout": str(PROMPT_SECONDS),
@@ -128,7 +130,7 @@ class Server:
         link.close()
 
     def _keep(self, link: TimedConnection) -> None:
-        if self._closed or len(self._idle) >= IDLE_LINKS:
+        if self._closed or len(self._idle) >= IDLE_CONNECTIONS:
             link.close()
         else:
             self._idle.append(link)

@@ -20,6 +20,7 @@ from enrollment_db.store.postgres.stations import add_station
 from enrollment_db.store.transaction import ENGINE, FORMAT, OWN, SITE_ID
 
 OLDEST_SERVER = 15
+"""Debian 12's, which is the oldest that has been tried."""
 DIALECT = {"BLOB": "BYTEA", "BYTEWISE": '"C"'}
 
 
