@@ -45,12 +45,13 @@ class Registry:
         self._store = store
         self._session = session = Session(store)
         self._gallery = gallery = Gallery(store)
+        self._set_aside = Gallery(store, set_aside=True)
         self.supervisor = Supervisor(session)
         self.operators = Operators(session)
         self.settings = SettingsEditor(session)
         self.audit = Audit(session)
         self.subjects = Subjects(session, gallery)
-        self.enrollment = Enroller(session, gallery)
+        self.enrollment = Enroller(session, gallery, self._set_aside)
         self.checks = Checks(session, gallery)
         self.backups = Backups(session)
         self.maintenance = Maintenance(session)
@@ -107,7 +108,8 @@ class Registry:
     def revision(self) -> int:
         """Changes whenever any process changes the store. Polling it also frees what others have erased."""
         with self._session.read(Permission.PUBLIC) as tx:
-            self._gallery.drop_if_outdated(tx)
+            for gallery in self._gallery, self._set_aside:
+                gallery.drop_if_outdated(tx)
             return tx.entries.last_number() + tx.generation
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from enrollment_db.audit.chain import OUTBOX, record
 from enrollment_db.audit.trail import as_row
 from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
-from enrollment_db.checking.comparing import ComparedProbe, Terms
+from enrollment_db.checking.comparing import CheckOptions, ComparedProbe
 from enrollment_db.checking.concluding import Request, conclude, denial, search_denial
 from enrollment_db.checking.second_factor import with_pin
 from enrollment_db.checking.site_command import SiteCommand
@@ -117,20 +117,22 @@ class Checks:
             request = Request(claimed, name, live, settings.delete_consumed)
             if settings.require_pin and not pin.strip():
                 raise PinRequired("This station also needs the subject's PIN.")
-            terms = Terms(
+            options = CheckOptions(
                 settings.threshold, frames, source is not None, source is not None and source.continuous
             )
             denied = denial(tx, claimed) if claimed else search_denial(tx) if request.live else None
-            known = self._gallery.known_of(claimed.pseudonym, passed=terms.minds_passed) if claimed else None
+            known = (
+                self._gallery.known_of(claimed.pseudonym, passed=options.refuses_passed) if claimed else None
+            )
         if claimed and known and not (denied or known.captures):
             raise RebuildPending(
                 f"{claimed.id} has no template for this version of RetinaID. "
                 "Run `retinaid rebuild`, and if that does not help, enroll them again."
             )
         compare: Callable[[engine.Analysis], ComparedProbe] = (
-            partial(comparing.against_subject, known=known, terms=terms)
+            partial(comparing.against_subject, known=known, options=options)
             if known
-            else partial(comparing.against_gallery, store=store, gallery=self._gallery, terms=terms)
+            else partial(comparing.against_gallery, store=store, gallery=self._gallery, options=options)
         )
         if settings.require_pin:
             compare = with_pin(compare, store, pin, live=request.live)

@@ -16,11 +16,11 @@ RUNNERS_UP = 32
 
 
 @dataclass(frozen=True)
-class Terms:
+class CheckOptions:
     threshold: float
     frames: int
     """How many the attempt may compare."""
-    minds_passed: bool = False
+    refuses_passed: bool = False
     """Whether a photograph that has passed before is a replay, as an enrolled one always is."""
     continuous: bool = False
     """Whether probes are frames of a stream, in which a still eye looks as it did a moment before."""
@@ -40,8 +40,8 @@ class ComparedProbe:
     """The pseudonym of the subject whose eye matched, with a PIN that was not theirs."""
 
 
-def against_subject(analysis: engine.Analysis, known: Known, terms: Terms) -> ComparedProbe:
-    compared = _against(analysis, known, terms, chances=len(known.captures) * terms.frames)
+def against_subject(analysis: engine.Analysis, known: Known, options: CheckOptions) -> ComparedProbe:
+    compared = _against(analysis, known, options, chances=len(known.captures) * options.frames)
     sides = {capture.side for capture in known.captures}
     if compared.check.decision == Decision.NO_MATCH and sides == {OTHER_SIDE.get(analysis.side)}:
         message = f"This is a {analysis.side} eye, and only the {sides.pop()} eye is enrolled. Try that eye."
@@ -49,10 +49,12 @@ def against_subject(analysis: engine.Analysis, known: Known, terms: Terms) -> Co
     return compared
 
 
-def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, terms: Terms) -> ComparedProbe:
+def against_gallery(
+    analysis: engine.Analysis, store: Store, gallery: Gallery, options: CheckOptions
+) -> ComparedProbe:
     view = gallery.view()
     size = max(view.size, 1)
-    passing = engine.passing_score(terms.threshold, terms.frames, size)
+    passing = engine.passing_score(options.threshold, options.frames, size)
     found = gallery.search(
         view, analysis.template, passing, start=0 if analysis.quality.is_retina else view.size
     )
@@ -61,30 +63,30 @@ def against_gallery(analysis: engine.Analysis, store: Store, gallery: Gallery, t
             [capture for capture, score in found.scores.items() if score >= passing]
         )
         owners = {capture.pseudonym for capture in passed}
-        known = gallery.known_of(owners.pop(), passed=terms.minds_passed) if len(owners) == 1 else None
+        known = gallery.known_of(owners.pop(), passed=options.refuses_passed) if len(owners) == 1 else None
         score = 0.0 if known else _best_active_score(tx, found.scores)
     if known:
-        compared = _against(analysis, known, terms, chances=terms.frames, gallery=size)
+        compared = _against(analysis, known, options, chances=options.frames, gallery=size)
         if compared.check.decision == Decision.MATCH:
             return compared
     result = engine.decide(
         [engine.Comparison(score)],
         analysis.quality,
-        threshold=terms.threshold,
-        chances=terms.frames,
+        threshold=options.threshold,
+        chances=options.frames,
         gallery=size,
     )
     return ComparedProbe(_naming_nobody(_check(result), passed, found.conclusive), analysis)
 
 
-def _against(analysis: engine.Analysis, known: Known, terms: Terms, **odds: int) -> ComparedProbe:
+def _against(analysis: engine.Analysis, known: Known, options: CheckOptions, **odds: int) -> ComparedProbe:
     """A capture that is set aside matches nothing, but still knows the photographs used against it."""
     probe = engine.Probe(analysis.template)
     comparisons = {each: probe.compare(each.template) for each in known.references}
     enrolled = {
         each.capture.id: comparison for each, comparison in comparisons.items() if not each.capture.set_aside
     }
-    result = engine.decide(list(enrolled.values()), analysis.quality, threshold=terms.threshold, **odds)
+    result = engine.decide(list(enrolled.values()), analysis.quality, threshold=options.threshold, **odds)
     check = replace(
         _check(result), capture_id=max(enrolled, key=lambda each: enrolled[each].score, default=None)
     )
@@ -93,7 +95,7 @@ def _against(analysis: engine.Analysis, known: Known, terms: Terms, **odds: int)
     same_eye = min(engine.passing_score(), result.score)
     probe_hashes = ProbeHashes.of(
         analysis,
-        terms.continuous,
+        options.continuous,
         {each: found for each, found in comparisons.items() if found.score >= same_eye},
     )
     last_turn = max((used.turn for used in known.hashes), default=0)

@@ -15,8 +15,8 @@ from engine.errors import ImageError
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.enrolling import eyes
-from enrollment_db.enrolling.duplicates import Screening
-from enrollment_db.enrolling.eyes import Member, Refusal
+from enrollment_db.enrolling.duplicates import DuplicateSearch, set_aside_with_eyes
+from enrollment_db.enrolling.eyes import OwnCapture, Refusal
 from enrollment_db.enrolling.imports import ImportRow
 from enrollment_db.enrolling.storing import (
     Candidate,
@@ -40,19 +40,19 @@ OTHERS_REFUSED = Refusal("others_refused", "Not saved, because another capture w
 
 
 @dataclass(frozen=True)
-class Enrolled:
+class StoredSubject:
     """What the store holds of a subject at one moment."""
 
     subject: Subject | None
-    members: list[Member]
+    captures: list[OwnCapture]
     capture_ids: frozenset[int]
     threshold: float
 
 
 class Enroller:
-    def __init__(self, session: Session, gallery: Gallery) -> None:
+    def __init__(self, session: Session, gallery: Gallery, set_aside: Gallery) -> None:
         self._session = session
-        self._gallery = gallery
+        self._gallery, self._set_aside = gallery, set_aside
         self._recorded: set[int] = set()
         """The duplicates that reviews have recorded, since the same captures are reviewed many times."""
 
@@ -159,10 +159,10 @@ class Enroller:
         return list(in_order(lambda pair: self._candidate(request, *pair), zip_longest(analyses, sides)))
 
     def _candidate(self, request: Request, analysis: engine.Analysis, side: Side | None) -> Candidate:
-        own, screening = self._enrolled(request), Screening()
-        if analysis.quality.fit_to_enroll and not eyes.is_member(analysis, own.members):
+        own, duplicates = self._stored(request), DuplicateSearch()
+        if analysis.quality.fit_to_enroll and not eyes.is_among(analysis, own.captures):
             view = self._gallery.view()
-            screening = screening.continued(
+            duplicates = duplicates.continued(
                 self._gallery, view, analysis.template, own.capture_ids, own.threshold
             )
         hashes = enrolled_hashes("", analysis) if analysis.quality.fit_to_enroll else []
@@ -172,17 +172,17 @@ class Enroller:
             encode_image(analysis),
             extracted(analysis),
             hashes,
-            screening,
+            duplicates,
             own.subject is None,
         )
 
-    def _enrolled(self, request: Request) -> Enrolled:
+    def _stored(self, request: Request) -> StoredSubject:
         with self._session.read(Permission.REVIEW) as tx:
             subject, threshold = subject_if_enrolled(tx, request.subject_id), read_settings(tx).threshold
             captures = tx.captures.of_subject(subject.pseudonym) if subject else []
             known = self._gallery.known_of(subject.pseudonym, passed=False) if subject else Known([], [])
-        members = [
-            Member(
+        own_captures = [
+            OwnCapture(
                 each.capture.eye,
                 each.capture.side,
                 each.template,
@@ -191,38 +191,38 @@ class Enroller:
             for each in known.references
             if not each.capture.set_aside
         ]
-        return Enrolled(subject, members, frozenset(capture.id for capture in captures), threshold)
+        return StoredSubject(subject, own_captures, frozenset(capture.id for capture in captures), threshold)
 
     def _judge(
         self, tx: Transaction, request: Request, candidates: list[Candidate]
-    ) -> list[Member | Refusal]:
-        view, own = self._gallery.view(), self._enrolled(request)
-        members, new_eye = list(own.members), request.new_eye or not own.subject
+    ) -> list[OwnCapture | Refusal]:
+        view, own = self._gallery.view(), self._stored(request)
+        own_captures, new_eye = list(own.captures), request.new_eye or not own.subject
 
-        def judge(candidate: Candidate) -> Member | Refusal:
+        def judge(candidate: Candidate) -> OwnCapture | Refusal:
             analysis, quality = candidate.analysis, candidate.analysis.quality
-            if eyes.is_member(analysis, members):
+            if eyes.is_among(analysis, own_captures):
                 return eyes.ALREADY_ENROLLED
             if refusal := _other_name(request, own.subject):
                 return refusal
             if not quality.fit_to_enroll:
                 return Refusal(str(quality.reason or "poor_quality"), quality.message)
-            screening = candidate.screening.continued(
+            duplicates = candidate.duplicates.continued(
                 self._gallery, view, analysis.template, own.capture_ids, own.threshold
             )
-            if own.subject and not members and not new_eye:
-                return screening.refusal(tx) or eyes.NEW_EYE
-            sides = {candidate.side, *(member.side for member in members)}
+            if own.subject and not own_captures and not new_eye:
+                return duplicates.refusal(tx) or eyes.NEW_EYE
+            sides = {candidate.side, *(own.side for own in own_captures)}
             is_other_side = request.other_side and Side.UNKNOWN not in sides
-            return screening.refusal(tx) or eyes.place(
-                analysis, candidate.side, members, own.threshold, new_eye=new_eye or is_other_side
+            return duplicates.refusal(tx) or eyes.place(
+                analysis, candidate.side, own_captures, own.threshold, new_eye=new_eye or is_other_side
             )
 
         judged = []
         for outcome in map(judge, candidates):
             judged.append(outcome)
-            if isinstance(outcome, Member):
-                members.append(outcome)
+            if isinstance(outcome, OwnCapture):
+                own_captures.append(outcome)
         return judged
 
     def _commit(
@@ -233,9 +233,12 @@ class Enroller:
             refusals = [outcome for outcome in judged if isinstance(outcome, Refusal)]
             if refusals and all_or_nothing:
                 judged = [outcome if isinstance(outcome, Refusal) else OTHERS_REFUSED for outcome in judged]
-            accepted = [(c, v) for c, v in zip(candidates, judged, strict=True) if isinstance(v, Member)]
+            accepted = [(c, v) for c, v in zip(candidates, judged, strict=True) if isinstance(v, OwnCapture)]
             if accepted:
-                store_captures(tx, request, accepted)
+                probes, threshold = [own.template for _, own in accepted], read_settings(tx).threshold
+                store_captures(
+                    tx, request, accepted, set_aside_with_eyes(tx, self._set_aside, probes, threshold)
+                )
             elif eyes.ALREADY_ENROLLED in refusals:
                 complete_record(tx, request)
             for refusal in refusals:
@@ -258,11 +261,11 @@ def _other_name(request: Request, subject: Subject | None) -> Refusal | None:
 
 
 def _results(
-    request: Request, candidates: list[Candidate], judged: list[Member | Refusal]
+    request: Request, candidates: list[Candidate], judged: list[OwnCapture | Refusal]
 ) -> list[Enrollment]:
     return [
         Enrollment(text.visible(request.subject_id), True, outcome.side, candidate.analysis.quality.score)
-        if isinstance(outcome, Member)
+        if isinstance(outcome, OwnCapture)
         else Enrollment(
             text.visible(request.subject_id),
             False,

@@ -19,7 +19,7 @@ class Refusal:
 
 
 @dataclass(frozen=True)
-class Member:
+class OwnCapture:
     """A capture of the subject's, stored or about to be."""
 
     eye: int
@@ -38,26 +38,26 @@ NEW_EYE = Refusal(
 )
 
 
-def is_member(analysis: engine.Analysis, members: list[Member]) -> bool:
-    return any(has_photo_hash(analysis.photo_hash, member.hashes) for member in members)
+def is_among(analysis: engine.Analysis, own_captures: list[OwnCapture]) -> bool:
+    return any(has_photo_hash(analysis.photo_hash, own.hashes) for own in own_captures)
 
 
 def place(
-    analysis: engine.Analysis, side: Side, members: list[Member], threshold: float, *, new_eye: bool
-) -> Member | Refusal:
+    analysis: engine.Analysis, side: Side, own_captures: list[OwnCapture], threshold: float, *, new_eye: bool
+) -> OwnCapture | Refusal:
     """The capture as one more of the subject's.
 
     An eye keeps its side once that is known, and takes none from a photograph that is turned or mirrored.
     """
-    sides = {member.eye: member.side for member in members}
-    eye, upright = _matching_eye(analysis.template, members, threshold)
+    sides = {own.eye: own.side for own in own_captures}
+    eye, upright = _matching_eye(analysis.template, own_captures, threshold)
     others = [other for number, other in sides.items() if number != eye]
     if eye is not None:
         if sides[eye] != Side.UNKNOWN or side in others or not upright:
             side = sides[eye]
     elif len(sides) >= MAX_EYES:
         return THIRD_EYE
-    elif members and not new_eye:
+    elif own_captures and not new_eye:
         return NEW_EYE
     elif side != Side.UNKNOWN and side in others:
         return Refusal(
@@ -66,20 +66,20 @@ def place(
         )
     else:
         eye = max(sides, default=0) + 1
-    return Member(
+    return OwnCapture(
         eye, side, analysis.template, [StoredHash(HashKind.ENROLLED_PHOTO, "", analysis.photo_hash)]
     )
 
 
 def _matching_eye(
-    template: engine.Template, members: list[Member], threshold: float
+    template: engine.Template, own_captures: list[OwnCapture], threshold: float
 ) -> tuple[int | None, bool]:
     """And whether the template lies upright on it."""
-    if not members:
+    if not own_captures:
         return None, True
     probe = engine.Probe(template)
     best, eye = max(
-        ((probe.compare(each.template), each.eye) for each in members), key=lambda pair: pair[0].score
+        ((probe.compare(each.template), each.eye) for each in own_captures), key=lambda pair: pair[0].score
     )
-    matches = best.score >= engine.passing_score(threshold, chances=len(members))
+    matches = best.score >= engine.passing_score(threshold, chances=len(own_captures))
     return eye if matches else None, best.pose == engine.Pose.UPRIGHT

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
 import engine
 from engine.capture.photograph import Side
 from enrollment_db.audit.chain import record
-from enrollment_db.enrolling.duplicates import Screening
-from enrollment_db.enrolling.eyes import ALREADY_ENROLLED, Member, Refusal
+from enrollment_db.enrolling.duplicates import DuplicateSearch
+from enrollment_db.enrolling.eyes import ALREADY_ENROLLED, OwnCapture, Refusal
 from enrollment_db.records import AuditFilter
 from enrollment_db.store import Transaction
 from enrollment_db.store.captures import CaptureRow, Extracted
@@ -44,12 +45,15 @@ class Candidate:
     image: bytes
     made: Extracted
     hashes: list[StoredHash]
-    screening: Screening
+    duplicates: DuplicateSearch
     is_first: bool
     """Its subject was not enrolled when the work began."""
 
 
-def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candidate, Member]]) -> None:
+def store_captures(
+    tx: Transaction, request: Request, accepted: list[tuple[Candidate, OwnCapture]], same_eyes: set[str]
+) -> None:
+    """`same_eyes` holds the pseudonyms of the set-aside subjects whose eyes these are."""
     if subject := subject_if_enrolled(tx, request.subject_id):
         pseudonym = subject.pseudonym
         tx.subjects.seen(subject)
@@ -57,17 +61,20 @@ def store_captures(tx: Transaction, request: Request, accepted: list[tuple[Candi
             tx.subjects.rename(pseudonym, subject.id, request.name)
             record(tx, "rename", pseudonym, detail=f"{subject.id} () → {subject.id} ({request.name})")
     else:
-        pseudonym = _add_subject(tx, request)
+        pseudonym = tx.subjects.add(text.visible(request.subject_id), request.name)
+        _inherit_limits(tx, pseudonym, [each.pseudonym for each in set_aside_as(tx, request.subject_id)])
+    if same_eyes:
+        _inherit_limits(tx, pseudonym, same_eyes)
+        tx.subjects.delete_undo_states(same_eyes)  # Undoing the restore would give one eye two ids.
+    note = "; a restore had set this person aside" * bool(same_eyes)
     tx.subjects.add_consent(pseudonym, request.consent, tx.operator)
-    for candidate, member in accepted:
+    for candidate, own in accepted:
         quality, uid = int(candidate.analysis.quality.score), secrets.token_hex(8)
-        row = CaptureRow(
-            tx.new_capture_id(), uid, pseudonym, 1, member.eye, member.side, quality, tx.calendar
-        )
+        row = CaptureRow(tx.new_capture_id(), uid, pseudonym, 1, own.eye, own.side, quality, tx.calendar)
         tx.captures.add(row, candidate.image, candidate.made)
         tx.used.add(pseudonym, (used._replace(capture=uid) for used in candidate.hashes))
-        tx.captures.set_side(pseudonym, member.eye, member.side)
-        record(tx, "enroll", pseudonym, detail=f"{member.side} eye, quality {quality}")
+        tx.captures.set_side(pseudonym, own.eye, own.side)
+        record(tx, "enroll", pseudonym, detail=f"{own.side} eye, quality {quality}{note}")
     tighten_end_date(tx, request)
     held = subject.groups if subject else ()
     groups = text.groups(",".join([*held, *request.groups])) if request.imported else request.groups
@@ -108,12 +115,8 @@ def record_refusal(tx: Transaction, request: Request, refusal: Refusal) -> None:
         )
 
 
-def _add_subject(tx: Transaction, request: Request) -> str:
-    """Enrolling again someone whom a restore has set aside lifts none of their restrictions."""
-    namesakes = [each.pseudonym for each in set_aside_as(tx, request.subject_id)]
-    pseudonym = tx.subjects.add(text.visible(request.subject_id), request.name)
-    if namesakes:
-        tx.restrictions.set_limits(
-            pseudonym, AccessLimits.strictest(tx.restrictions.limits(namesakes).values())
-        )
-    return pseudonym
+def _inherit_limits(tx: Transaction, pseudonym: str, set_aside: Collection[str]) -> None:
+    """Enrolling again someone whom a restore has set aside lifts neither a suspension nor an end date."""
+    if set_aside:
+        limits = tx.restrictions.limits([pseudonym, *set_aside])
+        tx.restrictions.set_limits(pseudonym, AccessLimits.strictest(limits.values()))

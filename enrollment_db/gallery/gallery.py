@@ -64,8 +64,9 @@ class View:
 
 
 class Gallery:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, *, set_aside: bool = False) -> None:
+        """With `set_aside`, its views hold what restores have taken off the roster, and nothing else."""
+        self._store, self._set_aside = store, set_aside
         self._view = View()
         self._turn = threading.RLock()
 
@@ -107,7 +108,7 @@ class Gallery:
                     "The templates must be rebuilt for this version of RetinaID. Until then only 1:1 checks "
                     "work. Wait for the rebuild, or run `retinaid rebuild`."
                 )
-            added = tx.captures.projections(after=self._view.last_capture)
+            added = tx.captures.projections(after=self._view.last_capture, set_aside=self._set_aside)
             self._view = replace(
                 _extended(self._view, added) if added else self._view, last_capture=last_capture
             )

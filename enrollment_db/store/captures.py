@@ -53,6 +53,11 @@ class CaptureRows:
             "captures.id IN :ids AND captures.present = 1", ids=list(map(int, capture_ids))
         )
 
+    def set_aside_owners(self, capture_ids: Collection[int]) -> set[str]:
+        """The pseudonyms of these captures' subjects, if a restore has set those subjects aside."""
+        found = self._described("captures.id IN :ids AND subjects.present = 0", ids=list(capture_ids))
+        return {capture.pseudonym for capture in found}
+
     def all(self) -> dict[str, CaptureRow]:
         """By uid, set aside or not."""
         return {row[1]: CaptureRow(*row) for row in self._db.rows("SELECT * FROM captures ORDER BY id")}
@@ -89,11 +94,11 @@ class CaptureRows:
             placement,
         )
 
-    def projections(self, after: int) -> list[tuple[int, bytes]]:
+    def projections(self, after: int, *, set_aside: bool = False) -> list[tuple[int, bytes]]:
         """Ids only grow, so those above the last one seen are the new ones."""
         rows = self._db.rows(
-            """SELECT id, pseudonym, projection FROM projections JOIN captures ON id = capture
-               WHERE capture > :after AND id > :after AND present = 1 ORDER BY capture""",
+            f"""SELECT id, pseudonym, projection FROM captures JOIN projections ON capture = id
+                WHERE capture > :after AND id > :after AND present = {int(not set_aside)} ORDER BY id""",
             after=after,
         )
         unseal = self._db.unseal

@@ -62,6 +62,7 @@ INDEXES = f"""
     CREATE INDEX subjects_by_visible_id ON subjects (visible_id);
     CREATE INDEX consents_by_subject ON consents (pseudonym, time);
     CREATE INDEX captures_by_subject ON captures (pseudonym);
+    CREATE INDEX captures_set_aside ON captures (id) WHERE present = 0;
     CREATE INDEX images_listed ON images (capture);
     CREATE INDEX templates_by_engine ON templates (engine, capture);
     CREATE INDEX used_by_subject ON used (pseudonym, turn);

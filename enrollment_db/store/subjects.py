@@ -175,6 +175,9 @@ class SubjectRows:
         self._db.run("DELETE FROM undo WHERE restore = :number", number=restore)
         self._db.insert("undo", [(restore, *each) for each in states.items()])
 
+    def delete_undo_states(self, pseudonyms: Collection[str]) -> None:
+        self._db.run("DELETE FROM undo WHERE pseudonym IN :keys", keys=list(pseudonyms))
+
     def _described(self, condition: str, **values: object) -> list[Subject]:
         rows = self._db.rows(f"{DESCRIBED} WHERE {condition} ORDER BY id", **values, **self._times)
         return list({row[0]: self._subject(row) for row in rows}.values())

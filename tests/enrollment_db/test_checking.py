@@ -12,7 +12,7 @@ import engine.search
 from engine.capture.photograph import Side
 from enrollment_db import AuditFilter, InvalidInput, Status, StoreError, UnknownSubject
 from enrollment_db.checking import comparing, concluding, site_command
-from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.enrolling.duplicates import DuplicateSearch
 from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
     CONSENT,
@@ -89,7 +89,7 @@ def test_the_threshold_setting_and_every_capture_reach_the_decision(registry, mo
 
 
 def test_nobody_is_named_when_two_subjects_pass(registry, monkeypatch):
-    monkeypatch.setattr(Screening, "refusal", lambda *_: None)
+    monkeypatch.setattr(DuplicateSearch, "refusal", lambda *_: None)
     registry.enrollment.enroll("synthetic-twin", [seen(ONE_LEFT, 2)], consent=CONSENT)
     check = registry.checks.identify(seen(ONE_LEFT, 1))
     assert (check.decision, check.reason, check.subject) == ("no_match", "ambiguous", None)

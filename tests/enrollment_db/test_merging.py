@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from enrollment_db import AuditFilter, InvalidInput, Status
-from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.enrolling.duplicates import DuplicateSearch
 from tests.enrollment_db.conftest import enroll, statuses
 from tests.enrollment_db.eyes import ONE, ONE_LEFT, ONE_RIGHT, PASSPHRASE, STRANGER_RIGHT, TWO, seen, turned
 from tests.enrollment_db.test_attempts import begin, offer
@@ -14,7 +14,7 @@ TWIN = "synthetic-twin"
 @pytest.fixture
 def doubled(registry, monkeypatch):
     """As where the duplicate check once missed someone."""
-    monkeypatch.setattr(Screening, "refusal", lambda *_: None)
+    monkeypatch.setattr(DuplicateSearch, "refusal", lambda *_: None)
     enroll(registry, TWIN, seen(ONE_RIGHT), seen(ONE_LEFT, 1), name="Twin name", groups=["lab"], pin="4711")
     registry.checks.admit(TWIN, "Eye patch")
     return registry

@@ -16,7 +16,7 @@ from tests.enrollment_db.eyes import (
 )
 
 LATER = "synthetic-later"
-BARS = {
+LIMITS = {
     Status.SUSPENDED: lambda registry, subject: registry.subjects.suspend(subject),
     Status.EXPIRED: lambda registry, subject: registry.subjects.set_end_date(subject, date(2001, 1, 1)),
 }
@@ -62,32 +62,32 @@ def test_a_removed_capture_stays_removed(registry, back_up):
     assert found(registry, STRANGER_RIGHT, ONE_LEFT) == ["no_match", "match"]
 
 
-@pytest.mark.parametrize("bar", BARS)
-def test_an_older_backup_and_then_a_newer_one_lose_no_bar_and_no_entry(registry, backup, back_up, bar):
+@pytest.mark.parametrize("limit", LIMITS)
+def test_an_older_backup_and_then_a_newer_one_lose_no_bar_and_no_entry(registry, backup, back_up, limit):
     enroll(registry, LATER, seen(STRANGER_LEFT))
     registry.checks.admit(LATER, "Eye patch")
     newer = back_up(registry, "newer")
-    BARS[bar](registry, LATER)
+    LIMITS[limit](registry, LATER)
     registry.subjects.erase(TWO)
     entries = registry.audit.entries()
     restore(registry, backup, newer)
-    assert statuses(registry) == {ONE: Status.ACTIVE, LATER: bar}
+    assert statuses(registry) == {ONE: Status.ACTIVE, LATER: limit}
     assert registry.audit.entries()[2:] == entries
     assert registry.audit.verify() == len(entries) + 2
 
 
-@pytest.mark.parametrize("bar", BARS)
-def test_a_bar_follows_an_id_that_was_enrolled_twice(registry, backup, back_up, bar):
+@pytest.mark.parametrize("limit", LIMITS)
+def test_a_bar_follows_an_id_that_was_enrolled_twice(registry, backup, back_up, limit):
     enroll(registry, LATER, seen(STRANGER_LEFT))
     first = back_up(registry, "first")
     restore(registry, backup)
     enroll(registry, LATER, seen(STRANGER_LEFT))
-    BARS[bar](registry, LATER)
+    LIMITS[limit](registry, LATER)
     restore(registry, first)
-    assert statuses(registry)[LATER] == bar
+    assert statuses(registry)[LATER] == limit
     restore(registry, backup)
     enroll(registry, LATER, seen(STRANGER_LEFT))
-    assert statuses(registry)[LATER] == bar
+    assert statuses(registry)[LATER] == limit
 
 
 def test_restoring_keeps_locks_and_the_supervisor(registry, backup, open_registry):
@@ -151,6 +151,20 @@ def test_restores_are_undone_in_turn_and_what_happened_since_stays(registry, bac
     assert registry.subjects.get(ONE).name == "Renamed"
     with pytest.raises(InvalidInput, match="no restore"):
         registry.backups.undo()
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+def test_a_set_aside_eye_keeps_its_limits_under_a_new_id_and_never_gets_two(registry, backup, limit):
+    enroll(registry, LATER, seen(STRANGER_LEFT))
+    LIMITS[limit](registry, LATER)
+    restore(registry, backup)
+    assert registry.checks.identify(seen(STRANGER_LEFT, 1)).decision == "no_match"
+
+    enroll(registry, "new-id", seen(STRANGER_LEFT, 1))
+    enroll(registry, "other-eye", seen(STRANGER_RIGHT))
+    assert registry.checks.verify("new-id", seen(STRANGER_LEFT, 2)).reason == limit
+    registry.backups.undo()
+    assert statuses(registry) == {ONE: "active", TWO: "active", "other-eye": "active", "new-id": limit}
 
 
 def test_an_erasure_reaches_someone_whom_a_restore_set_aside(registry, backup, held):

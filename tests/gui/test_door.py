@@ -5,8 +5,9 @@ import pytest
 
 import engine
 from enrollment_db import Decision
-from gui.check import hands_free, sounds
+from gui.check import hands_free
 from gui.overlay.layers import Layer
+from gui.station import sounds
 from gui.station.sounds import play
 from gui.window import DOOR
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 import engine
 from enrollment_db import Change, Status
-from enrollment_db.enrolling.duplicates import Screening
+from enrollment_db.enrolling.duplicates import DuplicateSearch
 from enrollment_db.support import clock
 from gui.tasks import Tasks
 from gui.widgets.table import PagedTable
@@ -159,7 +159,7 @@ def test_two_ids_are_merged_only_if_they_share_an_eye(operator, registry, enroll
 
     registry.subjects.erase("synthetic-2")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Screening, "refusal", lambda *_: None)
+        patch.setattr(DuplicateSearch, "refusal", lambda *_: None)
         registry.enrollment.enroll("again", [engine.extract_file(photograph(1, 1))], consent="Agreed")
     operator.select("again")
     operator.screen.table.selectAll()
