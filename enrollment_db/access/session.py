@@ -94,15 +94,11 @@ class Session:
 
     def operator(self, tx: Transaction) -> Operator | None:
         """A sign-in ends as soon as the account is disabled or gets another passphrase."""
-        signed_in_as = getattr(self.approving, "proven", None) or self.signed_in_as
-        account = signed_in_as and tx.operators.accounts.get(signed_in_as[0])
-        if (
-            not (signed_in_as and account)
-            or account.operator.disabled
-            or PASSPHRASE not in account.credentials
-        ):
+        name, salt = getattr(self.approving, "signed_in_as", None) or self.signed_in_as or ("", b"")
+        account = tx.operators.accounts.get(name)
+        if not account or account.operator.disabled or PASSPHRASE not in account.credentials:
             return None
-        return account.operator if account.credentials[PASSPHRASE].salt == signed_in_as[1] else None
+        return account.operator if account.credentials[PASSPHRASE].salt == salt else None
 
     def approval(self, tx: Transaction) -> str:
         """Words for the trail, where its operator alone does not show that a supervisor allowed something."""
