@@ -15,7 +15,7 @@ from enrollment_db.store.embedded.cipher import Key
 from enrollment_db.store.embedded.file import DRAFT, REPLACED, StoreFile, unlock
 from enrollment_db.store.embedded.keys import Keychain
 from enrollment_db.store.embedded.salvage import salvage
-from enrollment_db.support.files import beside, exclusive, private_file
+from enrollment_db.support.files import beside, exclusive, move_into_place, private_file
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def replacement(path: Path, keychain: Keychain) -> Iterator[tuple[Store, Recover
                 if beside(path, "-journal").exists():
                     beside(path, "-journal").replace(beside(aside, "-journal"))
             beside(path, "-journal").unlink(missing_ok=True)
-            draft.replace(path)
+            move_into_place(draft, path)
             keychain.note_use(key, path)
         finally:
             draft.unlink(missing_ok=True)

@@ -1,14 +1,23 @@
 """Files that only their owner can read, and that appear whole or not at all."""
 
 import os
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from enrollment_db.errors import FileInTheWay, StoreError
 
+Result = TypeVar("Result")
+
 LOCK_SECONDS = 60
+"""Another process holds the lock for as long as a backup or a change of key takes."""
+IN_USE_SECONDS = 2
+"""A virus scanner, or another process that reads the key, lets go of a file well within this."""
+POLL_SECONDS = 0.02
 PARTIAL = ".partial"
 
 
@@ -23,14 +32,30 @@ def private_file(path: Path) -> Iterator[Path]:
         draft = Path(name)
         try:
             yield draft
-            _flush(draft, os.O_RDWR)
-            draft.replace(path)
+            move_into_place(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-        if os.name == "posix":
-            _flush(path.parent, os.O_RDONLY)
     except OSError as error:
         raise _unwritable(path, error) from error
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Replace `path` in one step, which a power cut cannot undo."""
+    _flush(draft)
+    once_free(lambda: draft.replace(path))
+    with suppress(OSError):  # Some network file systems cannot, and the file is in place.
+        # Windows cannot flush a folder, but writes a file's new name along with the file.
+        _flush(path if sys.platform == "win32" else path.parent)
+
+
+def once_free(action: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file that is being read, and to open one that is being replaced."""
+    deadline = time.monotonic() + IN_USE_SECONDS
+    while sys.platform == "win32" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(POLL_SECONDS)
+    return action()
 
 
 @contextmanager
@@ -64,10 +89,16 @@ def remove_drafts(folder: Path, prefix: str) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _flush(path: Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
+def _flush(path: Path) -> None:
+    # Windows flushes only what is open for writing, and cuts a final Ctrl-Z off a file that it opens as text.
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | getattr(os, "O_BINARY", 0))
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
+            import fcntl
+
+            with suppress(OSError):  # Not every file system has it.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 

@@ -105,7 +105,7 @@ def test_the_key_goes_to_the_keyring_and_follows_a_moved_store(tmp_path, system_
         registry.settings.update(station="gate-2")
         registry.maintenance.rotate_key()
     assert len(keys_in(system_keyring.secrets.values())) == 1
-    assert not platformdirs.user_config_path("retinaid").exists()
+    assert not (platformdirs.user_config_path("retinaid") / "keys.json").exists()
     with Registry.open(shutil.move(tmp_path / "store.db", tmp_path / "moved.db")) as registry:
         assert registry.settings.get().station == "gate-2"
 
@@ -174,7 +174,7 @@ def test_a_locked_keyring_is_an_error_and_never_a_plain_key_file(tmp_path, syste
     with pytest.raises(StoreKeyError, match="Unlock"):
         Registry.open(tmp_path / "store.db")
     assert not (tmp_path / "store.db").exists()
-    assert not platformdirs.user_config_path("retinaid").exists()
+    assert not (platformdirs.user_config_path("retinaid") / "keys.json").exists()
 
 
 def test_a_protected_key_file_takes_its_passphrase(empty, open_registry):

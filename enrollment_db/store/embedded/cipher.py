@@ -17,6 +17,7 @@ from enrollment_db.support.passphrases import KEY_BYTES
 PAGE_BYTES = 8192
 """One template fits on one page."""
 BUSY_SECONDS = 30
+"""How long to wait for another process's transaction, before telling the operator of it."""
 CACHE_KILOBYTES = 65_536
 """Holds the list of 100,000 subjects, decrypted, between searches."""
 

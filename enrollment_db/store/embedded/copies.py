@@ -24,6 +24,7 @@ from enrollment_db.support.files import private_file
 
 UNCOPIED = "was not written, because it or the store is damaged. Run `retinaid doctor`."
 DAMAGED_COPY = "is damaged. Use another backup."
+CTRL_Z = b"\x1a"
 
 
 class Source(Protocol):
@@ -56,7 +57,7 @@ def key_of_copy(file: Path, passphrase: str) -> Key:
 
 
 def verify_copy(file: Path, key: Key) -> None:
-    with _connected(file, key) as db:
+    with _mended(file) as whole, _connected(whole, key) as db:
         if not cipher.is_intact(db):
             raise BackupError(f"{file} {DAMAGED_COPY}")
 
@@ -65,10 +66,11 @@ def verify_copy(file: Path, key: Key) -> None:
 def reading_copy(file: Path, key: Key) -> Iterator[Transaction]:
     """The file is never changed: one of an older format is migrated in a scratch folder."""
     with ExitStack() as stack:
-        db = stack.enter_context(_connected(file, key))
+        whole = stack.enter_context(_mended(file))
+        db = stack.enter_context(_connected(whole, key))
         if format_of(db, file) < FORMAT:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="retinaid-")), file.name)
-            db = stack.enter_context(_connected(shutil.copyfile(file, scratch), key))
+            db = stack.enter_context(_connected(shutil.copyfile(whole, scratch), key))
             migrate(db, file)
         with cipher.transaction(db, write=False):
             yield Transaction(FileConnection(db))
@@ -94,6 +96,18 @@ def _fill(source: Source, db: Database) -> None:
         mirror.copy_ahead(read, target)
         with read() as last:
             mirror.mirror(last, target, leave_out=(SITE, SERVER))
+
+
+@contextmanager
+def _mended(file: Path) -> Iterator[Path]:
+    """On Windows, version 0.1.0 cut off a backup's last byte if it was Ctrl-Z. A copy gets it back."""
+    if (file.stat().st_size + 1) % cipher.PAGE_BYTES:
+        yield file
+        return
+    with tempfile.TemporaryDirectory(prefix="retinaid-") as folder:
+        with shutil.copyfile(file, Path(folder, file.name)).open("ab") as scratch:
+            scratch.write(CTRL_Z)
+        yield Path(folder, file.name)
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from enrollment_db.store.embedded.vaults import KeyFile, Keyring, NoKeyring
 from enrollment_db.support.files import beside, private_file
 
 SLOTS = 16
+"""Keys for the copies of one store. A keyring cannot be listed, so each slot has to be asked for."""
 UNKNOWN_USERS = ""
 """Stands in a list of files for those that used the key before there was a list."""
 LOCATION = ".key-location"

@@ -11,13 +11,14 @@ import platformdirs
 
 from enrollment_db.errors import KeyPassphraseRequired, StoreKeyError, WrongPassphrase
 from enrollment_db.support import passphrases
-from enrollment_db.support.files import exclusive, private_file
+from enrollment_db.support.files import exclusive, once_free, private_file
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 SERVICE = "retinaid"
 MAX_KEY_FILE_BYTES = 1 << 20
+"""Room for thousands of keys. A larger file, named by mistake, is not read into memory."""
 
 
 class NoKeyring(StoreKeyError):
@@ -98,7 +99,7 @@ class KeyFile:
 
     def _load(self) -> tuple[dict[str, str], bytes]:
         try:
-            with self.path.open("rb") as stream:
+            with once_free(lambda: self.path.open("rb")) as stream:
                 content = json.loads(stream.read(MAX_KEY_FILE_BYTES) or '{"stores": {}}')
             stores = {name: str(value) for name, value in content["stores"].items()}
             return stores, bytes.fromhex(content.get("passphrase_salt", ""))
