@@ -3,17 +3,17 @@
 import json
 import os
 import re
-import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from enrollment_db.checking.process_family import ProcessFamily
 from enrollment_db.settings.values import command_words
 
 TIMEOUT_SECONDS = 10
+"""Long enough to hold a door open and lock it again."""
 POLL_SECONDS = 0.02
 SECRET = re.compile(r"RETINAID_.*(PASSPHRASE|CODE|PIN)|PGPASSWORD")
 
@@ -50,31 +50,16 @@ class SiteCommand:
 def _run_with_limit(command: str, event: bytes) -> int | None:
     """The exit code, or None if time ran out. The limit covers the processes that the command starts."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    with subprocess.Popen(
-        command_words(command),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        env={name: value for name, value in os.environ.items() if not SECRET.fullmatch(name)},
-        start_new_session=True,
-    ) as process:
+    environment = {name: value for name, value in os.environ.items() if not SECRET.fullmatch(name)}
+    family = ProcessFamily(command_words(command), environment)
+    with family.first as process:
         with suppress(subprocess.TimeoutExpired):
             process.communicate(event, TIMEOUT_SECONDS)
         code = process.poll()
-        _stop_family(process, deadline)
-    return code
-
-
-def _stop_family(process: subprocess.Popen[bytes], deadline: float) -> None:
-    """What the command has left running gets the rest of its time: to lock the door again, say."""
-    if sys.platform == "win32":
-        if process.poll() is None:
-            subprocess.run(
-                ["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False
-            )
-            process.kill()
-        return
-    with suppress(ProcessLookupError, PermissionError):
-        while time.monotonic() < deadline:
-            os.killpg(process.pid, 0)
+        # What the command has left running gets the rest of its time: to lock the door again, say.
+        while family.is_running():
+            if time.monotonic() >= deadline:
+                family.kill()
+                break
             time.sleep(POLL_SECONDS)
-        os.killpg(process.pid, signal.SIGKILL)
+    return code

@@ -93,8 +93,10 @@ def describe_level(threshold: float) -> str:
 
 
 def command_words(command: str) -> list[str] | str:
-    """Windows programs split their own command line."""
+    """Windows programs split their own command line, so only the program's name is read there."""
     try:
+        if os.name == "nt" and command.lstrip().startswith('"') and command.count('"') == 1:
+            raise ValueError("No closing quotation")
         return command if os.name == "nt" else shlex.split(command)
     except ValueError as error:
         raise InvalidInput(f"The site command cannot be read: {str(error).lower()}.") from error

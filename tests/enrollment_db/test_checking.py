@@ -1,7 +1,7 @@
 import json
-import shlex
+import socket
 import sys
-import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -14,6 +14,7 @@ from enrollment_db import AuditFilter, InvalidInput, Status, StoreError, Unknown
 from enrollment_db.checking import comparing, concluding, site_command
 from enrollment_db.enrolling.duplicates import DuplicateSearch
 from enrollment_db.support import clock
+from tests.conftest import command_line
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -203,7 +204,7 @@ def test_the_site_command_hears_of_each_attempt_and_sees_no_secret(registry, tmp
     log = tmp_path / "door log"
     program = f"import os,sys; assert {PASSPHRASE!r} not in os.environ.values();"
     program += "open(sys.argv[1],'a').write(sys.stdin.read())"
-    registry.settings.update(site_command=shlex.join([sys.executable, "-c", program, str(log)]))
+    registry.settings.update(site_command=command_line(sys.executable, "-c", program, log))
     entries = [
         genuine(registry).entry,
         fail(registry).entry,
@@ -219,23 +220,27 @@ def test_the_site_command_hears_of_each_attempt_and_sees_no_secret(registry, tmp
 def test_a_failing_site_command_is_reported_and_blocks_nothing(registry, command):
     failures = []
     registry.checks.on_site_failure = failures.append
-    registry.settings.update(site_command=shlex.join(command))
+    registry.settings.update(site_command=command_line(*command))
     assert genuine(registry).decision == "match"
     registry.close()
     assert len(failures) == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-@pytest.mark.parametrize("ending", ["wait", "exit"])
-def test_a_site_commands_children_get_its_time_and_no_more(registry, tmp_path, monkeypatch, ending):
-    monkeypatch.setattr(site_command, "TIMEOUT_SECONDS", 0.5)
-    script = f'(sleep 0.05; touch "$0"; sleep 0.7; touch "$1") & {ending}'
-    early, late = tmp_path / "early", tmp_path / "late"
-    registry.settings.update(site_command=shlex.join(["sh", "-c", script, str(early), str(late)]))
-    genuine(registry)
-    registry.close()
-    time.sleep(0.5)
-    assert (early.exists(), late.exists()) == (True, False)
+@pytest.mark.parametrize("ending", ["child.wait()", "pass"])
+def test_a_site_commands_children_get_its_time_and_no_more(registry, monkeypatch, ending):
+    monkeypatch.setattr(site_command, "TIMEOUT_SECONDS", 3)
+    python = sys.executable, "-S", "-c"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        child = f"import socket, time; line = socket.create_connection({listener.getsockname()});"
+        child += "time.sleep(0.3); line.send(b'early'); time.sleep(20); line.send(b'late')"
+        parent = f"import subprocess, sys; child = subprocess.Popen(sys.argv[1:]); {ending}"
+        registry.settings.update(site_command=command_line(*python, parent, *python, child))
+        genuine(registry)
+        with listener.accept()[0] as line:
+            assert line.recv(10) == b"early"
+            with suppress(ConnectionResetError):  # How Windows tells that the child has gone.
+                assert line.recv(10) == b""
 
 
 def test_after_a_hundred_failures_in_a_row_only_unlocking_helps(registry, tamper, wait):

@@ -1,7 +1,6 @@
 """Groups, PINs, and someone who lingers."""
 
 import json
-import shlex
 import sys
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ import pytest
 
 from engine.capture.sources import Kind
 from enrollment_db import AuditFilter, InvalidInput, PinRequired, Status, SupervisorRequired
+from tests.conftest import command_line
 from tests.enrollment_db.conftest import recover
 from tests.enrollment_db.eyes import ONE, ONE_LEFT, PASSPHRASE, STRANGER_LEFT, TWO, TWO_LEFT, blank, seen
 from tests.enrollment_db.test_attempts import begin, offer
@@ -28,7 +28,7 @@ def test_a_station_lets_in_only_its_groups_and_its_command_hears_them(registry, 
     program = "import sys; open(sys.argv[1], 'a').write(sys.stdin.read())"
     registry.subjects.set_groups(ONE, ["Staff", "night shift", "staff"])
     registry.settings.update(
-        admits="lab; NIGHT SHIFT", site_command=shlex.join([sys.executable, "-c", program, str(log)])
+        admits="lab; NIGHT SHIFT", site_command=command_line(sys.executable, "-c", program, log)
     )
     for check in (
         registry.checks.verify(TWO, seen(TWO_LEFT, 1)),

@@ -112,7 +112,7 @@ def test_the_recovery_code_works_once(empty, open_registry):
         {"retention_days": 2.5},
         {"hands_free": "perhaps"},
         {"colour": "red"},
-        {"site_command": "door 'open"},
+        {"site_command": '"door open'},
         {"backup_folder": "backups"},
     ],
 )

@@ -3,7 +3,6 @@ import sys
 import threading
 
 import cv2
-import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
@@ -12,6 +11,7 @@ import engine
 from enrollment_db import AuditFilter, StoreError
 from gui.capture.shot import Shot
 from gui.check.why import WhyDialog
+from tests.conftest import command_line
 
 
 def checks(registry):
@@ -303,10 +303,9 @@ def test_a_source_that_is_missing_at_the_start_is_picked_up_later(start, registr
     )
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs the command false")
 def test_a_failing_site_command_is_shown_and_blocks_nothing(operator, registry, enroll, photograph):
     enroll(1)
-    registry.settings.update(site_command="false")
+    registry.settings.update(site_command=command_line(sys.executable, "-c", "exit(1)"))
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
 

@@ -146,7 +146,7 @@ def test_settings_are_saved_together_or_not_at_all(operator, registry):
     settings.retention.setValue(30)
     settings.level.select(1e-7)
     operator.read("once in 10,000,000 checks of an id, and once in 100,000 searches")
-    operator.type("Command to run after each check", 'open "door')
+    operator.type("Command to run after each check", '"open door')
     operator.press("Save changes")
     operator.read("site command cannot be read")
     assert registry.settings.get().retention_days != 30
