@@ -62,7 +62,7 @@ class Attempt:
         self._limits = limits
         self._examine = examine
         self._conclude = conclude
-        self._started = time.monotonic()
+        self._started = time.perf_counter()
         self._turn = threading.Lock()
         self._seen: set[bytes] = set()
         self._frames = self._good = self._poor = 0
@@ -72,7 +72,7 @@ class Attempt:
 
     @property
     def seconds_left(self) -> float:
-        return 0.0 if self._ended else max(0.0, self._started + self._limits.seconds - time.monotonic())
+        return 0.0 if self._ended else max(0.0, self._started + self._limits.seconds - time.perf_counter())
 
     @property
     def best(self) -> engine.Analysis | None:
@@ -106,7 +106,7 @@ class Attempt:
             self._source.discard(frame)
 
     def offer(self, analysis: engine.Analysis, arrived: float) -> CheckResult | None:
-        """Returns the result once there is one. `arrived` is by `time.monotonic`.
+        """Returns the result once there is one. `arrived` is by `time.perf_counter`.
 
         Only frames that arrive during the attempt count, and each counts once.
         """

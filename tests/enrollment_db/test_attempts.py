@@ -35,7 +35,7 @@ class Scripted(Source):
     def next_frame(self, after, timeout):
         if not self.pictures:
             return None
-        return Frame(Photograph.from_pixels(self.pictures.pop(0)), self.name, time.monotonic())
+        return Frame(Photograph.from_pixels(self.pictures.pop(0)), self.name, time.perf_counter())
 
     def discard(self, frame):
         self.discarded.append(frame)
@@ -46,7 +46,7 @@ def begin(registry, kind=Kind.CAMERA, subject=ONE, **options):
 
 
 def offer(attempt, analysis):
-    return attempt.offer(analysis, time.monotonic())
+    return attempt.offer(analysis, time.perf_counter())
 
 
 def another_frame(analysis, number):
@@ -87,7 +87,7 @@ def test_a_frozen_frame_uses_up_nothing(registry):
 
 
 def test_frames_from_before_or_after_the_attempt_never_answer_it(registry):
-    earlier = time.monotonic() - 0.1
+    earlier = time.perf_counter() - 0.1
     attempt = begin(registry, seconds=0.05)
     attempt.offer(seen(ONE_LEFT, 1), earlier)
     time.sleep(0.06)

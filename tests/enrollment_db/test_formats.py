@@ -41,7 +41,7 @@ def old(tmp_path):
 
 def shown(registry, file):
     attempt = registry.checks.begin(ONE, Scripted(Kind.FOLDER))
-    return attempt.offer(engine.extract_file(file), time.monotonic())
+    return attempt.offer(engine.extract_file(file), time.perf_counter())
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT))

@@ -18,8 +18,7 @@ SETTLE_SECONDS = 0.06
 """How long a file must rest before it is read. One that then proves incomplete is waited for."""
 FORGET_SECONDS = 600
 """A file that changes after resting this long is a new one."""
-RECENT_SECONDS = 60
-MOST_RECENT_FILES = 4
+RECENT_SECONDS, MOST_RECENT_FILES = 60, 4
 """The last files written before watching began may be unfinished, or have a twin still to come."""
 CHANGES = [
     events.FileCreatedEvent,
@@ -36,6 +35,7 @@ LOOK_SECONDS, LOOK_PAUSES = 0.25, 4
 """Between looks at the folder pass at least this many seconds, and this many times as long as a look took."""
 BEFORE_WATCHING = -math.inf
 FILE_CLOCK_TICK = 0.02
+"""A file's time can lag the clock by one tick of the system, which is 16 ms on Windows."""
 MOST_LATENESS = 1
 """Events can come this many seconds late. A larger gap means that the folder's clock is not ours."""
 

@@ -1,6 +1,7 @@
 """Cameras, through OpenCV."""
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,8 +23,11 @@ WANTED_SIZE = (1920, 1080)
 """Drivers start at 640 × 480, too small for the working image. They give the nearest size they have."""
 MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 """Raw 1080p overloads USB 2."""
+DRIVERS = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION, "linux": cv2.CAP_V4L2}
+"""Each driver numbers the cameras in its own way, so they are listed and opened by the same one."""
 RETRY_SECONDS = 0.5
 FROZEN_SECONDS = 1.5
+"""Longer than a camera repeats a frame while it adjusts its exposure."""
 LINUX_DEVICES = Path("/sys/class/video4linux")
 
 
@@ -49,8 +53,7 @@ def list_cameras() -> list[CameraDevice]:
     if sys.platform != "linux":
         from cv2_enumerate_cameras import enumerate_cameras
 
-        driver = cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_AVFOUNDATION
-        return [CameraDevice(found.index, found.name) for found in enumerate_cameras(driver)]
+        return [CameraDevice(found.index, found.name) for found in enumerate_cameras(DRIVERS[sys.platform])]
     devices = [
         CameraDevice(int(node.name.removeprefix("video")), (node / "name").read_text().strip())
         for node in LINUX_DEVICES.glob("video*")
@@ -70,15 +73,23 @@ class CameraSource(BackgroundSource):
 
     def _deliver(self) -> None:
         while not self._closing.is_set():
-            capture = cv2.VideoCapture(self._device.index)
+            capture = cv2.VideoCapture(self._device.index, DRIVERS[sys.platform])
             try:
                 self._stream(capture)
             finally:
                 capture.release()
-            self.problem = (
-                f"{self._device.name} is unplugged, in use by another program, or blocked for privacy."
-            )
+            self.problem = self._why_no_picture()
             self._closing.wait(RETRY_SECONDS)
+
+    def _why_no_picture(self) -> str:
+        """OpenCV fails alike in each case, but a camera that is busy or denied to us is still listed."""
+        with suppress(OSError):  # Unplugged while it was being listed.
+            if self._device.index in (found.index for found in list_cameras()):
+                return (
+                    f"{self._device.name} is in use by another program, or is blocked. "
+                    "Allow RetinaID to use it in the system's privacy settings."
+                )
+        return f"{self._device.name} is unplugged."
 
     def _stream(self, capture: cv2.VideoCapture) -> None:
         # Linux offers the large sizes only once the format is set. Windows forgets the format with the size.

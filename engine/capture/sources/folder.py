@@ -14,12 +14,14 @@ from engine.capture.sources.twins import Shot, Version, version_of
 from engine.errors import ImageError
 
 POLL_SECONDS = 0.04
+"""With a file's rest, a photograph is read within a tenth of a second."""
 RETRY_SECONDS = 0.5
 COMPLAIN_SECONDS = 3
 """A file that rests this long and still cannot be read is reported. It is still waited for."""
 KEPT_FRAMES = 4
 """Each file is a deliberate shot, so a logo or a second eye right behind it must not push it out."""
 KEPT_SHOTS = 32
+"""A twin can come late: some cameras export their DICOM files only at the end of a session."""
 
 
 class WatchedFolder(BackgroundSource):

@@ -15,8 +15,8 @@ from engine.arrays import Bytes
 from engine.capture.photograph import Photograph
 from engine.errors import RetinaIDError
 
-now = time.monotonic
-"""The clock of `Frame.arrived`."""
+now = time.perf_counter
+"""The clock of `Frame.arrived`. On Windows, `time.monotonic` ticks only every 16 ms."""
 
 STOP_POLL_SECONDS = 0.05
 CLOSING_SECONDS = 2

@@ -35,6 +35,7 @@ SUFFIXES = {
     ".wmv",
 }
 USUAL_RATE = 30
+"""Frames a second, for a file that states none."""
 MAX_LAG_SECONDS = 0.25
 """After a longer stall, playing goes on from where it was and does not race to catch up."""
 
@@ -53,7 +54,11 @@ class VideoFile:
             self._stream = path.open("rb")
         except OSError as error:
             raise SourceError(f"{path} cannot be opened: {error.strerror}.") from error
-        self._capture = cv2.VideoCapture(self._stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
+        self._capture: cv2.VideoCapture = (
+            cv2.VideoCapture(self._stream, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
+            if cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG)
+            else cv2.VideoCapture(str(path.absolute()), cv2.CAP_AVFOUNDATION)  # OpenCV for Intel Macs
+        )
         area = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH) * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         self._grabbed = area <= MAX_PIXELS and self._capture.grab()
         if not self._grabbed:

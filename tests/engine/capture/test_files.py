@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -81,7 +82,7 @@ def test_other_files_are_refused_with_the_cause(tmp_path, data, cause):
 
 
 def test_missing_files_and_folders_are_refused(tmp_path):
-    assert "No such file" in refusal(tmp_path / "missing.jpg")
+    assert re.search("No such file|cannot find|not found", refusal(tmp_path / "missing.jpg"))
     assert "not a file" in refusal(tmp_path)
 
 

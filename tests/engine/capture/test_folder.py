@@ -8,6 +8,7 @@ from pydicom.uid import BasicTextSRStorage, MediaStorageDirectoryStorage
 
 from engine.capture.sources import arrivals, open_source, reserved
 from engine.capture.sources import folder as folder_module
+from tests.conftest import UNDER_WINE
 from tests.engine.capture.variants import COLOR, encoded, rgb, tiff
 from tests.engine.capture.writers import dicom, dicom_without_picture, jpeg, noise, wait_until
 
@@ -151,6 +152,12 @@ def test_a_file_that_is_reported_late_keeps_its_own_time(source, inbox):
     assert names_in(attempt, inbox) == []
 
 
+def test_a_photograph_taken_just_before_an_attempt_does_not_answer_it(source, inbox):
+    (inbox / "eye.jpg").write_bytes(jpeg(noise(1)))
+    time.sleep(3 * arrivals.FILE_CLOCK_TICK)
+    assert names_in(source.frames(10), inbox) == []
+
+
 def test_a_file_begun_before_watching_answers_no_attempt(inbox):
     data = jpeg(noise(1))
     with (inbox / "eye.jpg").open("wb", buffering=0) as stream:
@@ -211,10 +218,20 @@ def test_a_file_that_stays_unreadable_is_reported(source, inbox, monkeypatch):
     wait_until(lambda: "broken.jpg" in (source.problem or ""))
 
 
-def test_a_lost_folder_is_reported_and_watched_again_when_it_returns(source, inbox, monkeypatch):
+@pytest.mark.parametrize("loss", ["moved", "deleted"])
+def test_a_lost_folder_is_reported_and_watched_again_when_it_returns(source, inbox, monkeypatch, loss):
+    if loss == "deleted" and UNDER_WINE:
+        pytest.skip("Wine shows a deleted folder for as long as it is being watched")
     monkeypatch.setattr(folder_module, "RETRY_SECONDS", 0.02)
-    shutil.rmtree(inbox)
+    shutil.rmtree(inbox) if loss == "deleted" else inbox.rename(inbox.with_name("elsewhere"))
     wait_until(lambda: "gone" in (source.problem or ""))
     inbox.mkdir()
     wait_until(lambda: source.problem is None)
     assert names_in(source.frames(10), inbox) == []
+
+
+def test_a_folder_with_an_awkward_path_is_watched(awkward_folder):
+    with open_source(awkward_folder) as source:
+        attempt = source.frames(10)
+        (awkward_folder / "eye.jpg").write_bytes(jpeg(noise(1)))
+        assert Path(next(attempt).name).name == "eye.jpg"

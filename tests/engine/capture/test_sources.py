@@ -3,6 +3,7 @@ import queue
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import cv2
@@ -30,6 +31,7 @@ class FakeDriver:
     def __init__(self):
         self.feed = queue.Queue()
         self.plugged = True
+        self.listed = []
         self.settings = []
         self.reading = threading.Event()
 
@@ -58,7 +60,8 @@ class FakeDriver:
 @pytest.fixture
 def driver(monkeypatch):
     fake = FakeDriver()
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: fake)
+    monkeypatch.setattr(cv2, "VideoCapture", lambda index, driver: fake)
+    monkeypatch.setattr(camera, "list_cameras", lambda: fake.listed)
     monkeypatch.setattr(camera, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr(camera, "FROZEN_SECONDS", 0)
     with open_source("camera:0") as fake.source:
@@ -172,13 +175,36 @@ def test_an_unplugged_camera_says_so_and_recovers(driver):
     assert driver.source.problem is None
 
 
+def test_a_camera_that_is_listed_but_gives_nothing_is_not_called_unplugged(driver):
+    driver.listed = [camera.CameraDevice(0, "Fundus")]
+    driver.unplug()
+    wait_until(lambda: driver.source.problem)
+    assert "privacy settings" in driver.source.problem
+    assert "unplugged" not in driver.source.problem
+
+
+def test_the_systems_own_listing_answers_from_any_thread():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(camera.list_cameras).result() == camera.list_cameras()
+
+
+def test_an_opencv_without_ffmpeg_reads_video_through_avfoundation(video, monkeypatch):
+    decode = cv2.VideoCapture
+    with video.open("rb") as stream:
+        drivers = {(str(video), cv2.CAP_AVFOUNDATION): lambda: decode(stream, cv2.CAP_FFMPEG, [])}
+        monkeypatch.setattr(cv2.videoio_registry, "hasBackend", lambda driver: driver != cv2.CAP_FFMPEG)
+        monkeypatch.setattr(cv2, "VideoCapture", lambda *asked: drivers[asked]())
+        with open_source(video, paced=False) as source:
+            assert len(list(source.frames())) == 10
+
+
 def test_an_attempt_ends_when_it_is_stopped_or_its_time_is_up(driver):
     stop = threading.Event()
     threading.Timer(0.05, stop.set).start()
     assert list(driver.source.frames(stop=stop)) == []
-    began = time.monotonic()
+    began = time.perf_counter()
     assert list(driver.source.frames(0.05)) == []
-    assert time.monotonic() - began >= 0.05
+    assert time.perf_counter() - began >= 0.05
 
 
 def test_linux_cameras_are_listed_by_name_without_their_metadata_nodes(tmp_path, monkeypatch):
