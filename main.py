@@ -6,8 +6,9 @@ import sys
 
 
 def main() -> int:
-    # Photographs are spread over the cores, not the steps of one. Quick commands never load OpenCV.
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # As when the window is started from the Start menu.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     from cli.app import run
 
     code = run()

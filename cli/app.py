@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cli import compare, crosscheck, demo, evaluate, experiments, output, trace, train, window
+from cli import compare, crosscheck, demo, evaluate, experiments, output, shortcut, trace, train, window
 from cli.store import register as register_store_commands
 from engine.errors import RetinaIDError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 
 app.command()(demo.demo)
+app.command()(shortcut.shortcut)
 register_store_commands(app)
 app.command()(compare.compare)
 app.command()(trace.trace)
@@ -92,7 +93,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     root = typer.main.get_command(app)
     _share_options(root, [option for option in root.params if option.name in SHARED_OPTIONS])
     try:
-        return int(root.main(arguments, prog_name="retinaid", standalone_mode=False) or output.Exit.DONE)
+        # On Windows, Typer would read eye1.jpg for eye[1].jpg, and put variables into names with $ or %.
+        code = root.main(arguments, prog_name="retinaid", standalone_mode=False, windows_expand_args=False)
+        return int(code or output.Exit.DONE)
     except (RetinaIDError, OSError) as error:
         output.failure(error)
     except typer.TyperException as error:

@@ -53,8 +53,21 @@ def reset() -> None:
     """Prepare for one command."""
     store = os.environ.get("RETINAID_STORE")
     options.store, options.json = Path(store) if store else None, False
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would give a pipe or a file its local code page, which lacks most letters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def is_terminal(stream: TextIO) -> bool:
+    """On Windows, `isatty` is also true of NUL, where a prompt would wait for ever."""
+    if sys.platform == "win32" and stream.isatty():
+        import ctypes
+        import msvcrt
+
+        handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno())), ctypes.c_ulong()
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)))
+    return stream.isatty()
 
 
 def plain(text: object) -> str:
@@ -112,12 +125,14 @@ def finish(codes: Iterable[int]) -> NoReturn:
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     """Pass items on while showing a bar on a terminal, or now and then a line in a log."""
-    if total > 1 and sys.stderr.isatty():
+    if total > 1 and is_terminal(sys.stderr):
         from rich.console import Console
         from rich.progress import Progress
 
         with Progress(
-            console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=sys.stdout.isatty()
+            console=Console(stderr=True, soft_wrap=True),
+            transient=True,
+            redirect_stdout=is_terminal(sys.stdout),
         ) as bar:
             yield from bar.track(items, total, description=description)
         return
@@ -134,7 +149,9 @@ def load_engine(searching: bool = False) -> None:
     from numba.core import event
 
     from engine import warm_up
+    from engine.batch import keep_opencv_to_one_thread
 
+    keep_opencv_to_one_thread()
     unannounced: list[str] = []
 
     def begin(step: str, fraction: float) -> None:

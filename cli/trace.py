@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, wildcards
 from gui.export.origin import IDENTIFIES
 from gui.overlay.layers import Layer
 
@@ -41,7 +41,7 @@ def trace(
     from gui.export.traces import export_traces, select
 
     wanted = _words(formats, "--format"), _layers(_words(layers, "--layers"))
-    selection = select(images)
+    selection = select([Path(name) for name in wildcards.expanded(images)])
     results = export_traces(selection.photographs, out, *wanted, selection.folders)
     output.load_engine()
     code = output.Exit.DONE

@@ -27,8 +27,8 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _keep_to_one_core() -> None:
-    """On Windows and macOS, OpenCV heeds only this call, and not the variable that main.py sets."""
+def keep_opencv_to_one_thread() -> None:
+    """Photographs are spread over the cores, and not the steps of one."""
     import cv2
 
     cv2.setNumThreads(1)
@@ -46,9 +46,9 @@ def in_order(
     """
     workers = workers or core_count()
     pool: futures.Executor = (
-        futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _keep_to_one_core)
+        futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), keep_opencv_to_one_thread)
         if processes and workers > 1
-        else futures.ThreadPoolExecutor(workers, "batch", _keep_to_one_core)
+        else futures.ThreadPoolExecutor(workers, "batch", keep_opencv_to_one_thread)
     )
     running: deque[futures.Future[Result]] = deque()
     try:

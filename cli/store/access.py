@@ -103,7 +103,7 @@ def sign_in(registry: Registry, why: str = "") -> None:
 
     name, has_accounts = os.environ.get(OPERATOR), registry.operators.in_use
     if has_accounts and not (name or os.environ.get(SUPERVISOR_PASSPHRASE)):
-        if not in_terminal():
+        if not output.is_terminal(sys.stdin):
             raise SignInRequired(f"{why}Set {OPERATOR} and {OPERATOR_PASSPHRASE}, or use a terminal.")
         name = str(typer.prompt("Operator", err=True))
     if name and has_accounts and name != "supervisor":
@@ -128,11 +128,6 @@ def replacing(action: Callable[[bool], Result], yes: bool) -> Result:
         return action(True)
 
 
-def in_terminal() -> bool:
-    """On Windows, NUL also passes for a terminal, so the output must be one too."""
-    return sys.stdin.isatty() and (os.name != "nt" or sys.stderr.isatty())
-
-
 def no_store_yet() -> bool:
     """For a listing, which is then empty."""
     from enrollment_db import store_path
@@ -154,7 +149,7 @@ def secret(
     """From the environment or a prompt. Never from an argument, which other users could see."""
     if given := os.environ.get(variable):
         return given
-    if not in_terminal():
+    if not output.is_terminal(sys.stdin):
         raise missing(f"{why or f'This needs the {what}. '}Set {variable}, or run the command in a terminal.")
     return str(typer.prompt(what[0].upper() + what[1:], hide_input=True, confirmation_prompt=twice, err=True))
 
@@ -166,7 +161,7 @@ def new_passphrase() -> str:
 def confirm(consequence: str, yes: bool, refusal: type[RetinaIDError] = output.UsageError) -> None:
     if yes:
         return
-    if not in_terminal():
+    if not output.is_terminal(sys.stdin):
         raise refusal(f"{consequence} Add --yes to go ahead.")
     typer.confirm(f"{output.plain(consequence)} Go ahead?", abort=True, err=True)
 

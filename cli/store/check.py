@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli import output
+from cli import output, wildcards
 from cli.store import access
 from cli.store.access import SubjectId
 from engine.errors import RetinaIDError
@@ -37,7 +37,7 @@ def identify(
     seconds: Seconds = None,
 ) -> None:
     """Find whose eye each source shows (1:N)."""
-    _check_each(None, sources, seconds)
+    _check_each(None, wildcards.expanded(sources), seconds)
 
 
 def admit(

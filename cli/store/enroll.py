@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli import output
+from cli import output, wildcards
 from cli.store import access
 from cli.store.captures import named_side
 from engine.errors import RetinaIDError
@@ -53,7 +53,7 @@ def enroll(
         access.rebuild_templates(registry)
         if images:
             results: Iterable[Enrollment] = _enroll_one(
-                registry, subject or "", images, consent, name, new_eye, side, groups
+                registry, subject or "", wildcards.expanded(images), consent, name, new_eye, side, groups
             )
         else:
             imported = registry.enrollment.import_rows(

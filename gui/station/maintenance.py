@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 import engine
+from engine.batch import keep_opencv_to_one_thread
 from engine.errors import RetinaIDError
 from enrollment_db import Capture, Permission, SiteUnavailable
 from enrollment_db.support.text import listed
@@ -77,6 +78,7 @@ class Maintenance(QObject):
             self._report("Preparing the engine", fraction)
 
         try:
+            keep_opencv_to_one_thread()
             engine.warm_up(report)
         finally:
             self._station.ready.set()

@@ -1,11 +1,14 @@
 import csv
+import html
 import json
 import re
 import shutil
+import sys
 
 import cv2
 
-HOSTILE_NAME = "=<img src=x onerror=alert(1)>.jpg"
+# Windows allows no angle brackets in a name.
+HOSTILE_NAME = "=&lt;img src=x.jpg" if sys.platform == "win32" else "=<img src=x onerror=alert(1)>.jpg"
 
 
 def evaluated(retinaid, tmp_path, rows):
@@ -34,7 +37,7 @@ def test_every_pair_is_scored_once_and_decided_as_compare_would(retinaid, photog
     for row in rows[:3]:
         (record,) = retinaid("compare", row["probe"], row["reference"], "--json").records
         assert [str(record[name]) for name in ("score", "fmr", "decision")] == list(row.values())[2:]
-    assert "Rank 1: 100%" in (tmp_path / "out" / "report.html").read_text()
+    assert "Rank 1: 100%" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
 def test_wrong_labels_show_as_errors_and_names_stay_text(retinaid, photograph, tmp_path):
@@ -42,9 +45,9 @@ def test_wrong_labels_show_as_errors_and_names_stay_text(retinaid, photograph, t
     run = evaluated(retinaid, tmp_path, [(HOSTILE_NAME, "a"), (photograph(1, 1), "b"), (photograph(3), "b")])
     assert (run.records[0]["false_matches"], run.records[0]["false_non_matches"]) == (1, 1)
     assert scores(tmp_path)[0]["probe"] == f"'{HOSTILE_NAME}"
-    report = (tmp_path / "out" / "report.html").read_text()
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert report.count("(an error)") == 2
-    assert "=&lt;img src=x" in report
+    assert html.escape(HOSTILE_NAME[:11]) in report
     assert set(re.findall(r'<[^>]* (?:src|href)="?(.{5})', report)) == {"data:"}
 
 
@@ -57,7 +60,7 @@ def test_retakes_are_counted_apart_from_false_non_matches(retinaid, photograph, 
     counts |= {"impostor_pairs": 4, "impostor_retakes": 1, "false_matches": 2}
     rates = {"ftar": 3 / 6, "fnmr": 2 / 3, "frr": 5 / 6, "fmr": 2 / 3, "far": 2 / 4}
     assert run.records[0] == run.records[0] | counts | rates
-    assert "<b>83.3%</b>, 5 of 6" in (tmp_path / "out" / "report.html").read_text()
+    assert "<b>83.3%</b>, 5 of 6" in (tmp_path / "out" / "report.html").read_text("utf-8")
     said = retinaid("evaluate", tmp_path / "labels.csv", "--out", tmp_path / "out").out
     assert "2 of 3 decided genuine pairs (FNMR 66.7%)" in said
 
@@ -69,7 +72,7 @@ def test_bad_rows_are_reported_and_the_rest_are_scored(retinaid, photograph, tmp
     assert (run.code, summary["images"], summary["left_out"], summary["eer"]) == (2, 2, 2, None)
     assert "missing.jpg" in run.err
     assert "line 4 has no eye_id" in run.err
-    assert "missing.jpg" in (tmp_path / "out" / "report.html").read_text()
+    assert "missing.jpg" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
 def test_a_set_with_no_impostor_pair_is_reported(retinaid, photograph, tmp_path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -12,12 +13,13 @@ from engine.lab.experiments import disc_table, recall
 from engine.lab.synthetic import SyntheticEye
 
 SIZE = 1024
+MARKUP = "&lt;b&gt;clinic" if sys.platform == "win32" else "<b>clinic"  # Windows allows no angle brackets.
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, photograph):
     """Three eyes, three captures each, with their disc masks and one vessel mask; and an eye seen once."""
-    folder = tmp_path_factory.mktemp("data") / "<b>clinic"
+    folder = tmp_path_factory.mktemp("data") / MARKUP
     folder.mkdir()
     rows = []
     for seed in (1, 2, 3, 4):
@@ -50,9 +52,9 @@ def test_study_reports_each_feature_set_beside_the_signature_and_matcher(retinai
     assert list(summary["features"]) == ["angles", "ring_counts", "distances", "inner_products"]
     assert summary["matcher_eer"] == 0
     assert summary["signature_eer"] < 0.1
-    report = (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text("utf-8")
     assert report.count("data:image/svg+xml") == 4
-    assert "<b>clinic" not in report
+    assert MARKUP not in report
 
 
 def test_study_goes_on_past_a_missing_file_and_without_genuine_pairs(retinaid, folder, tmp_path):

@@ -78,12 +78,13 @@ def test_the_library_works_and_disturbs_nothing(python, site, photograph):
 
 
 def test_the_command_works_and_keeps_opencv_to_one_thread(python, photograph, tmp_path):
-    script = "import retinaid.__main__ as m; assert m.main() == 0; import cv2; print(cv2.getNumThreads())"
+    script = "import cv2; cv2.setNumThreads(3); import retinaid.__main__ as m; assert m.main() == 0;"
+    script += "print(cv2.getNumThreads())"
 
     out = python("-c", script, "trace", photograph(1), "--out", "traces", "--format", "png")
 
     assert (tmp_path / "traces" / f"{photograph(1).stem}.png").exists()
-    assert out.endswith("\n1\n") or sys.platform != "linux"
+    assert out.endswith("\n1\n")
 
 
 def test_the_wheel_is_one_typed_package_that_imports_no_generic_name(site):
