@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# In the environment, the pins also reach the tools that pip builds with.
-INSTALL := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt \
-	$(BIN)/python -m pip install --disable-pip-version-check
+# In the environment, the pins also reach the tools that pip builds with. Some pinned versions have no wheel for an
+# Intel Mac or an older macOS, so a Mac takes the newest versions that have one.
+ifneq ($(shell uname),Darwin)
+PINS := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
+endif
+INSTALL := $(PINS) $(BIN)/python -m pip install --disable-pip-version-check --prefer-binary
 
 .PHONY: run test bench lint pins
 

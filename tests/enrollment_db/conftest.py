@@ -59,21 +59,20 @@ def on(back_end):
 
 
 @functools.cache
-def first_desk():
+def first_desk(folder):
     """The files of a new site's desk. Emptying that site for each test is quicker than making another."""
-    folder = shared_server().folder / "desk"
     with Registry.open(folder / "store.db", key_file=folder / "key") as registry:
         registry.site.create(shared_server().empty_database(DATABASE))
     return folder
 
 
 @pytest.fixture
-def fresh(open_registry, back_end, tmp_path):
+def fresh(open_registry, back_end, tmp_path, tmp_path_factory):
     """fresh(station) is an empty store, or the only desk of the one site, emptied."""
 
     def make(station="station"):
         if back_end == "site":
-            shutil.copytree(first_desk(), tmp_path / station)
+            shutil.copytree(first_desk(tmp_path_factory.getbasetemp() / "first-desk"), tmp_path / station)
             version = (
                 f"""UPDATE properties SET value = '"{engine.engine_version()}"' WHERE name = '{ENGINE}'"""
             )

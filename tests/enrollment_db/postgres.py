@@ -1,21 +1,31 @@
-"""A PostgreSQL server of the tests' own, on loopback."""
+"""A PostgreSQL server of the tests' own, on loopback.
+
+Python under Wine cannot control Linux programs, so this runs a command whose tests borrow their servers:
+
+python -m tests.enrollment_db.postgres COMMAND...
+"""
 
 import atexit
 import functools
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
+from multiprocessing.managers import BaseManager
 from pathlib import Path
 
 import psycopg
 import pytest
 
 OWNER, PASSWORD = "owner", "the-owners-password"
+LENDER = os.environ.get("TEST_POSTGRES_LENDER")
+"""The port and key of the process that lends servers."""
 
 
 def programs():
@@ -94,6 +104,12 @@ class Postgres:
             with suppress(ProcessLookupError):
                 os.kill(pid, number)
 
+    def freeze(self):
+        self.send(signal.SIGSTOP)
+
+    def thaw(self):
+        self.send(signal.SIGCONT)
+
     def kill(self):
         self.send(signal.SIGKILL)
         self._process.wait()
@@ -101,6 +117,9 @@ class Postgres:
     def close(self):
         self.stop()
         shutil.rmtree(self.folder)
+
+    def listening_port(self):
+        return self.port
 
     def url(self, database, user=OWNER, ports=None):
         hosts = ",".join(f"127.0.0.1:{port}" for port in ports or [self.port])
@@ -125,8 +144,32 @@ class Postgres:
         return self.run("pg_dump", self.url(database, "admin"))
 
 
+class Lender(BaseManager):
+    pass
+
+
+Lender.register("Postgres", Postgres)
+
+
+def borrowed(**settings):
+    port, key = LENDER.split()
+    lender = Lender(("127.0.0.1", int(port)), key.encode())
+    lender.connect()
+    server = lender.Postgres(**settings)
+    server.port = server.listening_port()
+    return server
+
+
 @functools.cache
 def shared_server():
-    """One for the whole run. It does not wait for the disk, so the trials start their own."""
-    atexit.register((server := Postgres(fsync="off", max_connections=200)).close)
+    """One for each process of the run. It does not wait for the disk, so the trials start their own."""
+    server = (borrowed if LENDER else Postgres)(fsync="off", max_connections=200)
+    atexit.register(server.close)
     return server
+
+
+if __name__ == "__main__":
+    key = secrets.token_hex()
+    with Lender(("127.0.0.1", 0), key.encode()) as lender:
+        lent = {"TEST_POSTGRES_LENDER": f"{lender.address[1]} {key}"}
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | lent))

@@ -1,10 +1,7 @@
 import json
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-
-import pytest
 
 from enrollment_db import StoreError
 from enrollment_db.store.embedded import cipher
@@ -21,20 +18,16 @@ from tests.enrollment_db.eyes import (
     seen,
 )
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="the trials fork")
-
 
 def trial(name, folder, count):
     command = [sys.executable, "-m", "tests.enrollment_db.trials", name, folder, str(count)]
     return json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
 
 
-@needs_fork
 def test_kills_at_random_moments_lose_nothing_and_leave_nothing_half_done(tmp_path):
     assert trial("kills", tmp_path, 8)["acknowledged"] > 0
 
 
-@needs_fork
 def test_processes_on_one_store_agree_on_duplicates_locks_and_the_trail(tmp_path):
     assert trial("crowd", tmp_path, 5)["admissions"] == 30
 

@@ -1,4 +1,4 @@
-"""Durability trials, which fork and so need a process of their own. The tests run short ones. In full:
+"""Durability trials, each in a process of its own. The tests run short ones. In full:
 
 python -m tests.enrollment_db.trials kills EMPTY_FOLDER 200
 python -m tests.enrollment_db.trials crowd EMPTY_FOLDER 300
@@ -28,7 +28,7 @@ from tests.enrollment_db.eyes import (
     seen,
 )
 
-FORK = multiprocessing.get_context("fork")
+PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 SMALL_DISK_BYTES = 64 << 20
 
 
@@ -81,7 +81,16 @@ def rehearse(folder):
     return before[: len(ROUND)], seconds
 
 
+def prepare():
+    """So that kills fall on the disk's work. A forked process has it all already."""
+    passphrases.SCRYPT_COST = passphrases.ARGON2_KILOBYTES = 16
+    for capture in (ONE_LEFT, 0), (ONE_LEFT, 1), (ONE_LEFT, 2), (ONE_RIGHT, 0), (TWO_LEFT, 0), (TWO_LEFT, 1):
+        seen(*capture)
+
+
 def work(folder, step, acknowledge):
+    prepare()
+    acknowledge.send("ready")
     with opened(folder) as registry:
         while True:
             ROUND[step](registry)
@@ -94,9 +103,10 @@ def kills(folder, count):
     before, seconds = rehearse(folder)
     step, entries, tally, chance = 0, 0, Counter(), random.Random(1)
     for _ in range(count):
-        acknowledged, acknowledge = FORK.Pipe(duplex=False)
-        worker = FORK.Process(target=work, args=(folder, step, acknowledge))
+        acknowledged, acknowledge = PROCESSES.Pipe(duplex=False)
+        worker = PROCESSES.Process(target=work, args=(folder, step, acknowledge))
         worker.start()
+        assert acknowledged.poll(300) and acknowledged.recv() == "ready"
         time.sleep(chance.uniform(0, seconds))
         assert worker.is_alive()
         worker.kill()
@@ -139,6 +149,7 @@ def full_disk(folder, count):
 
 
 def jostle(folder, number, count, together, results):
+    prepare()
     together.wait()
     with opened(folder) as registry:
         [enrollment] = enroll(registry, f"synthetic-{number}", (ONE_LEFT, number % 3))
@@ -157,8 +168,10 @@ def jostle(folder, number, count, together, results):
 def crowd(folder, count, size=6):
     """Processes race to make the store, enroll one eye, fail checks and write, while another reads."""
     rehearse(folder / "rehearsal")
-    together, results = FORK.Barrier(size), FORK.SimpleQueue()
-    workers = [FORK.Process(target=jostle, args=(folder, n, count, together, results)) for n in range(size)]
+    together, results = PROCESSES.Barrier(size), PROCESSES.SimpleQueue()
+    workers = [
+        PROCESSES.Process(target=jostle, args=(folder, n, count, together, results)) for n in range(size)
+    ]
     for worker in workers:
         worker.start()
     with opened(folder) as window:
@@ -176,6 +189,6 @@ def crowd(folder, count, size=6):
 
 
 if __name__ == "__main__":
-    passphrases.SCRYPT_COST = passphrases.ARGON2_KILOBYTES = 16  # So that kills fall on the disk's work.
+    prepare()
     trial = {"kills": kills, "full-disk": full_disk, "crowd": crowd}[sys.argv[1]]
     print(json.dumps(trial(Path(sys.argv[2]), int(sys.argv[3]))))

@@ -1,4 +1,3 @@
-import signal
 import sys
 from contextlib import closing, contextmanager
 
@@ -6,28 +5,26 @@ import pytest
 
 from enrollment_db import AuditFilter, Registry, StationKind
 from gui.wording import trail
-from tests.enrollment_db.postgres import PASSWORD, shared_server
+from tests.enrollment_db.postgres import LENDER, PASSWORD, shared_server
 from tests.enrollment_db.relay import Relay
 from tests.gui.driver import PASSPHRASE
 
-FAILURES = [
-    "down",
-    pytest.param("frozen", marks=pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")),
-]
+on_linux = pytest.mark.skipif(sys.platform != "linux" and not LENDER, reason="needs a server on Linux")
+FAILURES = ["down", pytest.param("frozen", marks=on_linux)]
 
 
 @contextmanager
 def outage(failure, server, network):
     try:
         if failure == "frozen":
-            server.send(signal.SIGSTOP)
+            server.freeze()
         else:
             network.state = "down"
         yield
     finally:
         network.state = "up"
         if failure == "frozen":
-            server.send(signal.SIGCONT)
+            server.thaw()
 
 
 @pytest.fixture
