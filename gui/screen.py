@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLayout, QWidget
 
 from gui.capture.photo_area import PhotoArea
+from gui.capture.shot import ChosenPhoto
 from gui.station import Station
 from gui.widgets.controls import label
 from gui.widgets.layout import STRETCH, Item, boxed, column, row
@@ -19,6 +20,15 @@ class Screen(QWidget):
         self.station = station
         self.registry = station.registry
         station.store_changed.connect(lambda: self.refresh() if self.isVisible() else None)
+
+    @property
+    def takes_files(self) -> bool:
+        return self.photo_area is not None and self.photo_area.takes_files
+
+    def offer(self, chosen: list[ChosenPhoto]) -> None:
+        """What was dropped or pasted on the window."""
+        if self.photo_area:
+            self.photo_area.offer(chosen)
 
     def arrange(self, title: str, body: QLayout | QWidget, *tools: Item) -> None:
         self.setAccessibleName(title)

@@ -8,7 +8,7 @@ from string import Template
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 ASSETS = Path(__file__).parent.parent / "assets"
 
@@ -97,8 +97,20 @@ def apply_theme(theme: Theme) -> None:
         for role in roles:
             palette.setColor(role, QColor(colors[name]))
     application.setPalette(palette)
+    for widget in application.topLevelWidgets():
+        if widget.property("themed"):
+            apply_to(widget)
+
+
+def apply_to(widget: QWidget) -> None:
+    """Style a widget that has no parent, and all that is in it, now and whenever the theme changes.
+
+    One style sheet on the application would do the same, and takes Qt four times as long to change.
+    """
+    colors = {name: color(name).name() for name in COLORS}
     sheet = Template((ASSETS / "style.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(colors, icons=(ASSETS / "icons").as_posix()))
+    widget.setProperty("themed", True)
+    widget.setStyleSheet(sheet.substitute(colors, icons=(ASSETS / "icons").as_posix()))
 
 
 def set_up(application: QApplication) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow
 
 from enrollment_db import Permission
+from gui import theme
 from gui.access.lock import Lock
 from gui.access.signing_in import SignInPage, sign_out
 from gui.capture.shot import photos_in
@@ -39,6 +40,7 @@ class Window(QMainWindow):
     def __init__(self, station: Station, *, demo: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("RetinaID demo, with synthetic eyes" if demo else "RetinaID")
+        theme.apply_to(self)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize() * RESTORED_SHARE)
         self.setWindowState(Qt.WindowState.WindowMaximized)
@@ -123,8 +125,8 @@ class Window(QMainWindow):
             sign_out(self.station)
 
     def _offer(self, data: QMimeData | None) -> None:
-        if self.current and self.current.photo_area and data:
-            self.current.photo_area.offer(photos_in(data))
+        if self.current and data:
+            self.current.offer(photos_in(data))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._sidebar_area.setFixedWidth(self.sidebar.set_compact(self.width() < NARROW))
@@ -136,8 +138,7 @@ class Window(QMainWindow):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        takes_files = bool(self.current and self.current.photo_area) and not self._in_checkpoint
-        if takes_files and holds_photographs(event.mimeData()):
+        if self.current and self.current.takes_files and holds_photographs(event.mimeData()):
             # Never a move, after which the file manager would delete the photograph.
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()

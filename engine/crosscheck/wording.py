@@ -21,7 +21,7 @@ EITHER_MISFILED = FindingText(
     Kind.MISFILED,
     False,
     f"One eye is filed under {{subject}} and {{other}}, who are two people. {CANNOT_SAY} file is wrong.",
-    "Look up whose eye it is in the visits' records, and move the other file.",
+    "Look up whose eye it is in the visits' records, and move the file that is wrong.",
 )
 MISFILED_OR_TWO_IDS = FindingText(
     Kind.MISFILED,
@@ -72,7 +72,7 @@ EITHER_COPY = FindingText(
     Kind.COPY,
     False,
     f"One photograph is filed under {{subject}} and {{other}}. {CANNOT_SAY} file is wrong.",
-    "Look up whose eye it is in the visits' records, and take out the other file.",
+    "Look up whose eye it is in the visits' records, and take out the file that is wrong.",
 )
 STRAY = FindingText(
     Kind.STRAY,

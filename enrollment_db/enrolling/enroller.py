@@ -212,7 +212,7 @@ class Enroller:
             )
             if own.subject and not own_captures and not new_eye:
                 return duplicates.refusal(tx) or eyes.NEW_EYE
-            sides = {candidate.side, *(own.side for own in own_captures)}
+            sides = {candidate.side, *(each.side for each in own_captures)}
             is_other_side = request.other_side and Side.UNKNOWN not in sides
             return duplicates.refusal(tx) or eyes.place(
                 analysis, candidate.side, own_captures, own.threshold, new_eye=new_eye or is_other_side
@@ -235,10 +235,9 @@ class Enroller:
                 judged = [outcome if isinstance(outcome, Refusal) else OTHERS_REFUSED for outcome in judged]
             accepted = [(c, v) for c, v in zip(candidates, judged, strict=True) if isinstance(v, OwnCapture)]
             if accepted:
-                probes, threshold = [own.template for _, own in accepted], read_settings(tx).threshold
-                store_captures(
-                    tx, request, accepted, set_aside_with_eyes(tx, self._set_aside, probes, threshold)
-                )
+                probes = [own.template for _, own in accepted]
+                same_eyes = set_aside_with_eyes(tx, self._set_aside, probes, read_settings(tx).threshold)
+                store_captures(tx, request, accepted, same_eyes)
             elif eyes.ALREADY_ENROLLED in refusals:
                 complete_record(tx, request)
             for refusal in refusals:

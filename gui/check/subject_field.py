@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QListView, QStyledItemDelegate
 
 from enrollment_db import Subject
+from gui import theme
 from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import Field
 
@@ -31,6 +32,8 @@ class SubjectField(Field):
         self.suggestions.activated.connect(self.setText)
         self._popup = QListView()
         self.suggestions.setPopup(self._popup)
+        self._popup.setObjectName("suggestions")
+        theme.apply_to(self._popup)
         self._popup.setItemDelegate(QStyledItemDelegate(self))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._suggest)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from engine.crosscheck.filing import read_filing
+from engine.crosscheck.filing import SubjectSource, read_filing
 
 if TYPE_CHECKING:
     from engine.crosscheck.findings import Finding
@@ -20,8 +20,10 @@ class Stopped(Exception):
 
 
 class Job:
-    def __init__(self, archive: Path, out: Path, closing: threading.Event) -> None:
-        self.archive, self.out = archive, out
+    def __init__(
+        self, archive: Path, out: Path, subjects: SubjectSource | None, closing: threading.Event
+    ) -> None:
+        self.archive, self.out, self.subjects = archive, out, subjects
         self.stop = threading.Event()
         self.status = "Listing the photographs", 0, 0
         """The step, and how many of its items are done, of how many."""
@@ -31,7 +33,7 @@ class Job:
         """The findings, a line that sums them up, and the report."""
         from engine.crosscheck.run import REPORT, crosscheck
 
-        filing = read_filing(self.archive)
+        filing = read_filing(self.archive, self.subjects)
         findings = crosscheck(filing, self.out, self._track)
         return findings, filing.summary(len(findings)), self.out / REPORT
 

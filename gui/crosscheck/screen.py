@@ -11,7 +11,9 @@ from PySide6.QtGui import QDesktopServices
 
 import engine
 from engine.capture.files import read_photograph
-from engine.crosscheck.findings import Finding
+from engine.crosscheck.filing import FiledPhoto, SubjectSource
+from engine.crosscheck.findings import Finding, Kind
+from gui.capture.shot import ChosenPhoto
 from gui.crosscheck.job import Job, Stopped
 from gui.dialogs.batch import REFRESH_MS
 from gui.screen import Screen
@@ -19,8 +21,8 @@ from gui.station import Station
 from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets import files
-from gui.widgets.controls import button, message, paragraph, progress_bar, say
-from gui.widgets.layout import STRETCH, boxed, column, row
+from gui.widgets.controls import Choice, Glyph, button, message, paragraph, progress_bar, say
+from gui.widgets.layout import STRETCH, boxed, card, column, row
 from gui.widgets.pair_view import PairView
 from gui.widgets.picture import Picture
 from gui.widgets.stepper import Stepper
@@ -28,14 +30,17 @@ from gui.widgets.table import ROW_HEIGHT, PagedTable
 from gui.widgets.table_model import Column, Query
 
 if TYPE_CHECKING:
-    from engine.crosscheck.filing import FiledPhoto
     from engine.evidence import Evidence
 
 INTRODUCTION = (
-    "Find the photographs in an archive that are filed under the wrong subject or eye. Choose a folder with "
-    "a subfolder for each subject, a folder of DICOM files, or a CSV with the columns file and subject. "
-    "Nobody is enrolled, and nothing in the archive is changed."
+    "Drop or choose a folder with a subfolder for each subject, a folder of DICOM files, or a CSV file with "
+    "the columns file and subject. Nobody is enrolled, and nothing in the archive is changed."
 )
+SOURCES = {
+    None: "Subjects: detect",
+    SubjectSource.FOLDERS: "Subjects: subfolders",
+    SubjectSource.TAGS: "Subjects: DICOM tags",
+}
 COLUMNS = [
     Column[Finding]("Finding", lambda each: each.kind.heading, 120),
     Column[Finding]("File", lambda each: each.photo.name),
@@ -44,7 +49,7 @@ COLUMNS = [
     Column[Finding]("Other subject", lambda each: each.other.subject if each.other else "", 130),
     Column[Finding](
         "Evidence",
-        lambda each: "Clear" if each.certain else "Undecided",
+        lambda each: "Certain" if each.certain else "Undecided",
         110,
         lambda each: Tone.MUTED if each.certain else Tone.WARN,
     ),
@@ -76,10 +81,22 @@ class CrosscheckScreen(Screen):
         self._timer.timeout.connect(self._show_progress)
         self.table.selection_changed.connect(self._show_finding)
         self.stepper.stepped.connect(self.table.selectRow)
-        self._show_state(INTRODUCTION, Tone.MUTED)
+        self._show_state("")
+
+    @property
+    def takes_files(self) -> bool:
+        return not self._timer.isActive()
+
+    def offer(self, chosen: list[ChosenPhoto]) -> None:
+        if self.takes_files and len(chosen) == 1 and isinstance(chosen[0], Path):
+            self._start(chosen[0])
 
     def _build(self) -> None:
+        self.subjects = Choice(
+            "Where the subjects' ids are", [(text, each) for each, text in SOURCES.items()]
+        )
         self._choosers = [
+            self.subjects,
             button("Choose a CSV…", self._choose_table),
             button("Choose a folder…", self._choose_folder, icon="folder"),
         ]
@@ -94,7 +111,13 @@ class CrosscheckScreen(Screen):
         words = row((column(self.message, self.action, self._problem, gap=2), 1), self.stepper)
         self._results = boxed(column(self.table, words, (self.pair, 1)))
         status = row((self.status, 1), self.stop, self._go_on, self._open_report)
-        body = column(status, self._bar, (self._results, 1000), STRETCH)
+        heading = paragraph("Find the photographs that are filed wrongly", "heading", centered=True)
+        explanation = paragraph(INTRODUCTION, "muted", centered=True)
+        self._introduction = card(
+            STRETCH, row(Glyph("archive", 56)), heading, row(STRETCH, (explanation, 2), STRETCH), STRETCH
+        )
+        self._progress = boxed(column(status, self._bar))
+        body = column(self._progress, (self._introduction, 1), (self._results, 1))
         self.arrange("Cross-check", body, *self._choosers)
 
     def _choose_folder(self) -> None:
@@ -105,14 +128,15 @@ class CrosscheckScreen(Screen):
 
     def _start(self, archive: Path | None) -> None:
         if archive and (out := files.choose_folder(self, "Choose where the report goes")):
-            self._run(archive, out)
+            self._run(archive, out, self.subjects.value)
 
     def _start_again(self) -> None:
         if self._job:
-            self._run(self._job.archive, self._job.out)
+            self._run(self._job.archive, self._job.out, self._job.subjects)
 
-    def _run(self, archive: Path, out: Path) -> None:
-        self._job = Job(archive, out, self.station.tasks.closing)
+    def _run(self, archive: Path, out: Path, subjects: SubjectSource | None) -> None:
+        self.setFocus()  # Or disabling the button that has it would send it to the sidebar.
+        self._job = Job(archive, out, subjects, self.station.tasks.closing)
         self.findings, self._report = [], None
         self._timer.start()
         self._show_state("")
@@ -139,6 +163,8 @@ class CrosscheckScreen(Screen):
         self.table.select_first_once_loaded()
         self.table.load(Query(findings.__len__, lambda offset, limit: findings[offset : offset + limit]), "")
         self._show_state(summary, Tone.PLAIN if findings else Tone.GOOD)
+        if self.hasFocus():
+            self.table.setFocus()
 
     def _fail(self, error: Exception) -> None:
         self._timer.stop()
@@ -156,6 +182,8 @@ class CrosscheckScreen(Screen):
             part.setVisible(running)
         self._go_on.setVisible(self._job is not None and not running)
         self._open_report.setVisible(self._report is not None)
+        self._progress.setVisible(running or bool(text))
+        self._introduction.setVisible(not self.findings)
         self._results.setVisible(bool(self.findings))
 
     def _show_report(self) -> None:
@@ -179,7 +207,7 @@ class CrosscheckScreen(Screen):
             self._opening.replace(
                 lambda: Picture.of(read_photograph(photo.path)),
                 lambda picture: self.pair.show_alone(picture, photo.name),
-                self._miss,
+                lambda error: None if finding.kind is Kind.UNFIT else self._miss(error),
             )
 
     def _show_pair(self, photo: FiledPhoto, other: FiledPhoto, evidence: Evidence) -> None:

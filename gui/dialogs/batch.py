@@ -18,6 +18,7 @@ from gui.widgets.form import Form
 from gui.widgets.layout import STRETCH, boxed, column, row
 from gui.widgets.table import PagedTable
 from gui.widgets.table_model import Column, Query
+from gui.wording.phrases import with_folder
 
 REFRESH_MS = 100
 """Progress is polled, so that a fast job cannot flood the UI thread with signals."""
@@ -54,7 +55,7 @@ class BatchDialog(Form):
         self._bar.setRange(0, total)
         columns = [
             Column[Refusal]("Subject", lambda r: r.subject, 130),
-            Column[Refusal]("From", lambda r: Path(r.file).name, 210),
+            Column[Refusal]("From", lambda r: with_folder(r.file), 230),
             Column[Refusal]("Why", lambda r: r.why),
         ]
         self.table = PagedTable(station.tasks, "Refused", columns, id)

@@ -15,7 +15,7 @@ from gui.tasks import LatestTask, explain
 from gui.theme import Tone
 from gui.widgets.controls import paragraph, say
 from gui.widgets.pair_view import PairDialog, agreement_of
-from gui.wording.phrases import phrase
+from gui.wording.phrases import phrase, with_folder
 
 if TYPE_CHECKING:
     from engine import Analysis, MatchResult
@@ -42,8 +42,7 @@ def _compare(reference: Analysis, path: Path, threshold: float) -> tuple[MatchRe
 class CompareDialog(PairDialog):
     def __init__(self, parent: QWidget, station: Station, shot: Shot, other: Path) -> None:
         super().__init__(parent, station.tasks, "Compare two photographs")
-        # The folder too, since two patients' files often have one name.
-        self._names = [str(Path(*path.parts[-2:])) for path in (Path(shot.name), other)]
+        self._names = with_folder(shot.name), with_folder(other)
         self.headline, self.summary = paragraph("Aligning…"), paragraph(role="muted")
         self.add(self.headline, self.pair, self.summary)
         self._comparing = LatestTask(station.tasks, self)

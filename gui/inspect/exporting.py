@@ -63,9 +63,9 @@ def ask_formats(parent: QWidget, station: Station, layers: Layer, selection: Sel
                 flagged += bool(result.warning)
                 if cancel.is_set():
                     break
-        if flagged:
-            news = f"{out / SUMMARY} flags {counted(flagged, 'poor or empty trace')}."
-            station.tasks.post(station.notify, news, Tone.WARN)
+        news = f"{out / SUMMARY} lists the traces"
+        news += f", and flags {flagged:,} as poor or empty." if flagged else "."
+        station.tasks.post(station.notify, news, Tone.WARN if flagged else Tone.INFO)
 
     def submit() -> None:
         if not (formats := [name for name, box in boxes.items() if box.isChecked()]):

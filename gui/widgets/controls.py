@@ -183,6 +183,7 @@ class Choice(QComboBox):
         super().__init__()
         self.setAccessibleName(name)
         self.setItemDelegate(QStyledItemDelegate(self))
+        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.offer(options)
 

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLayout, QWidget
 
+from gui import theme
 from gui.tasks import Failed, explain
 from gui.theme import Tone
 from gui.widgets.controls import Field, button, message, paragraph, progress_bar, say
-from gui.widgets.layout import STRETCH, Item, captioned, column, row
+from gui.widgets.layout import STRETCH, Item, captioned, column, keep_room, row
 
 Runner = Callable[[Callable[[], Any], Callable[[Any], object], Failed], None]
 WIDTH = 480
@@ -19,6 +20,8 @@ WIDTH = 480
 class Form(QDialog):
     def __init__(self, parent: QWidget | None, title: str, text: str = "", width: int = WIDTH) -> None:
         super().__init__(QApplication.activeModalWidget() or parent)
+        if self.parent() is None:
+            theme.apply_to(self)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setModal(True)
@@ -27,9 +30,7 @@ class Form(QDialog):
         self.busy = False
         self._progress = progress_bar("Working")
         self._progress.setRange(0, 0)
-        policy = self._progress.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._progress.setSizePolicy(policy)
+        keep_room(self._progress)
         self._progress.hide()
         heading = paragraph(title, "heading")
         heading.setFixedWidth(width - 48)

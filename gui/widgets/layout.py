@@ -109,6 +109,13 @@ class Pages(QStackedWidget):
         return max(self.minimumSizeHint().height(), layout.minimumHeightForWidth(width) if layout else 0)
 
 
+def keep_room(widget: QWidget) -> None:
+    """So that nothing moves when it is hidden or shown."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+
+
 def order_tabs(*controls: QWidget) -> None:
     """Controls that join a screen later come last for Tab, unless they are put in order.
 

@@ -12,7 +12,7 @@ from engine.capture.photograph import Photograph
 from gui.tasks import LatestTask, Tasks
 from gui.widgets.controls import checkbox, label
 from gui.widgets.form import Form
-from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.layout import STRETCH, boxed, column, keep_room, row
 from gui.widgets.photo_view import PhotoView
 from gui.widgets.picture import Picture
 
@@ -36,10 +36,13 @@ def _pictures(evidence: Evidence, probe_share: float, marked: bool) -> list[Pict
 def agreement_of(evidence: Evidence) -> str:
     if not evidence.is_aligned:
         return "The two could not be aligned at all: no pattern of branches is in both."
+    x, y = evidence.points.round().astype(int).clip(0, len(evidence.probe) - 1).T
+    shared = evidence.probe[y, x].any(axis=1)
+    share = evidence.agreeing[shared].sum() / max(shared.sum(), 1)
     return (
-        f"{int(evidence.agreeing.sum()):,} of the {len(evidence.agreeing):,} vessel points of the first "
-        "picture lie on a vessel of the second. Some always do by chance. In the same eye, whole vessels "
-        "agree, and the blend shows each once."
+        f"Where the two pictures overlap, {share:.0%} of the first one's vessels lie on a vessel of the "
+        "second. Some always do by chance. In the same eye, whole vessels agree, and the blend shows each "
+        "once."
     )
 
 
@@ -52,9 +55,6 @@ class PairView(QWidget):
         self._captions = [label(view.accessibleName(), "caption") for view in self.views]
         for view, caption in zip(self.views, self._captions, strict=True):
             caption.setMinimumWidth(1)
-            policy = view.sizePolicy()
-            policy.setRetainSizeWhenHidden(True)
-            view.setSizePolicy(policy)
             if pane:
                 view.setFixedSize(pane, pane)
                 caption.setFixedWidth(pane)
@@ -67,7 +67,10 @@ class PairView(QWidget):
         self._drawing = LatestTask(tasks, self)
         panes = ((column(*pair, gap=4), 1) for pair in zip(self._captions, self.views, strict=True))
         controls = row(self._marks, STRETCH, label("First", "small"), self._blend, label("Second", "small"))
-        self.setLayout(column((row(*panes), 1), controls))
+        self._controls = boxed(controls)
+        for part in *self.views, self._controls:
+            keep_room(part)
+        self.setLayout(column((row(*panes), 1), self._controls))
         self._marks.toggled.connect(self._draw)
         self._blend.valueChanged.connect(self._draw)
 
@@ -90,8 +93,7 @@ class PairView(QWidget):
         self.views[0].setVisible(picture is not None)
 
     def _draw(self) -> None:
-        for control in self._marks, self._blend:
-            control.setEnabled(self.evidence is not None)
+        self._controls.setVisible(self.evidence is not None)
         if self.evidence:
             share = self._blend.value() / BLEND_STEPS
             self._drawing.follow(

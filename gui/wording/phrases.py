@@ -1,6 +1,7 @@
 """How the window words numbers, times and sides."""
 
 from datetime import date, datetime
+from pathlib import Path
 
 from engine.capture.photograph import Side
 
@@ -20,6 +21,11 @@ def day(time: date | None) -> str:
 
 def moment(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def with_folder(file: Path | str) -> str:
+    """A file's name and its folder's, since two patients' files often have one name."""
+    return str(Path(*Path(file).parts[-2:])) if file else ""
 
 
 def phrase(code: str | None) -> str:

@@ -1,5 +1,7 @@
+import cv2
 import pytest
 
+from tests.engine.capture.writers import dicom
 from tests.engine.crosscheck.archives import Archive
 
 
@@ -44,3 +46,22 @@ def test_an_archive_that_cannot_be_checked_says_why(operator, archive):
     operator.press("Choose a folder…")
 
     operator.read("holds no photographs")
+
+
+def test_a_dropped_folder_is_checked_by_the_chosen_source_of_subjects(
+    operator, will_choose, photograph, tmp_path
+):
+    for folder, capture in ("monday", 0), ("tuesday", 1):
+        (tmp_path / "days" / folder).mkdir(parents=True)
+        data = dicom(cv2.imread(photograph(1, capture)), PatientID="7")
+        (tmp_path / "days" / folder / "eye.dcm").write_bytes(data)
+    will_choose(tmp_path / "out", tmp_path / "out")
+    operator.go("Cross-check")
+
+    for source, summary in (
+        ("folders", "subfolders: 2. Findings: 1."),
+        ("tags", "DICOM tags: 1. Findings: 0."),
+    ):
+        operator.pick("Where the subjects' ids are", source)
+        operator.drop(tmp_path / "days")
+        operator.read(summary)

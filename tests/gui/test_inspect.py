@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from engine.evidence import Evidence
 from gui.inspect.screen import LAYER_NAMES
 from gui.overlay.layers import Layer
 from gui.overlay.shapes import pixels_of
+from gui.widgets.pair_view import agreement_of
 
 
 @pytest.fixture
@@ -93,6 +95,7 @@ def test_a_folder_is_exported_past_a_bad_file(operator, photograph, will_choose,
     operator.press("JSON")
     operator.press("Choose destination…")
     operator.read("Finished: 1 of 2 exported, 1 refused.")
+    operator.wait(lambda: operator.front.table.model().index(0, 1).data() == str(Path("eyes/bad.jpg")))
 
     assert sorted(file.name for file in (tmp_path / "out" / "p1").iterdir()) == ["good.json", "good.png"]
     assert "bad.jpg" in (tmp_path / "out" / "summary.csv").read_text()
@@ -153,3 +156,12 @@ def test_the_comparison_fits_the_window_and_uses_it(inspecting, photograph, will
 
     assert size[0] * 0.6 < inspecting.front.width() <= size[0]
     assert inspecting.front.height() <= size[1]
+
+
+def test_vessels_outside_the_overlap_do_not_count_against_the_agreement():
+    left_half = np.zeros((512, 512, 3), np.uint8)
+    left_half[:, :256] = 90
+    points = np.float32([(x, 256) for x in (10, 20, 30, 40, 300, 400)])
+    evidence = Evidence(left_half, left_half, points, np.arange(6) < 3, is_aligned=True)
+
+    assert "75%" in agreement_of(evidence)
