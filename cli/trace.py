@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from cli import output, wildcards
-from gui.export.origin import IDENTIFIES
 from gui.overlay.layers import Layer
 
 
@@ -38,6 +37,7 @@ def trace(
 
     A trace identifies the person, in any format. Protect it as you would the photograph.
     """
+    from gui.export.origin import IDENTIFIES
     from gui.export.traces import export_traces, select
 
     wanted = _words(formats, "--format"), _layers(_words(layers, "--layers"))

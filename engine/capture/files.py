@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from engine.capture import jpeg
@@ -30,6 +31,8 @@ DICOM = re.compile(
 """With its preamble, or starting at once with one of the first elements, as older programs write it."""
 DICOM_WITHOUT_PICTURE = re.compile(rb"1\.2\.840\.10008\.(1\.3\.10|5\.1\.4\.1\.1\.(11|66|88|104))(?!\d)")
 """The classes of a DICOMDIR, and of the display settings, raw data, reports and documents beside pictures."""
+TRACE_NOTICE = "RetinaID trace of"
+"""Begins the description of every trace that RetinaID exports."""
 FORMAT_SUFFIX = re.compile(r"\.[a-z][a-z0-9]*")
 """The end of a name like 1.2.840.7 or "Dr. Lee 3" names no format."""
 
@@ -57,7 +60,7 @@ def is_photograph(path: Path) -> bool:
 
 
 def find_photographs(folder: Path) -> list[Path]:
-    """A folder's photographs at any depth, in order of name. Hidden files and folders are passed over.
+    """A folder's photographs at any depth, in order of name. Hidden files and traces are passed over.
 
     A folder that cannot be listed stands in for its photographs: reading it says what is wrong.
     """
@@ -76,8 +79,17 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
     for path in paths if real not in above else ():
         if os.path.isdir(path):  # noqa: PTH112 (Path's can raise)
             yield from _walk(path, above | {real})
-        elif is_photograph(path):
+        elif is_photograph(path) and not _is_trace(path):
             yield path
+
+
+def _is_trace(path: Path) -> bool:
+    """Of the formats that a trace is drawn in, only PNG could be taken for a photograph."""
+    with suppress(OSError):
+        if path.suffix == ".png" and path.is_file():
+            with path.open("rb") as stream:
+                return TRACE_NOTICE.encode() in stream.read(START_BYTES)
+    return False
 
 
 def is_hidden(path: Path, folder: Path) -> bool:

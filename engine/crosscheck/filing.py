@@ -1,5 +1,6 @@
 """How an archive is filed: each photograph's subject and side, from folders, a CSV or DICOM tags."""
 
+import os
 import unicodedata
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -58,6 +59,8 @@ def read_filing(archive: Path, subjects: SubjectSource | None = None) -> Filing:
     """`archive` is a folder or a CSV file. By default, tags replace only folders that are not by patient."""
     if not archive.exists():
         raise ArchiveError(f"{archive} does not exist. Choose a folder of photographs, or a CSV file.")
+    if is_photograph(archive):
+        raise ArchiveError(f"{archive} is one photograph. Choose the archive's folder, or a CSV file.")
     listed = _in_folders(archive) if archive.is_dir() else _in_table(archive)
     if not listed:
         raise ArchiveError(f"{archive} holds no photographs.")
@@ -87,12 +90,14 @@ def read_filing(archive: Path, subjects: SubjectSource | None = None) -> Filing:
 
 def _in_folders(folder: Path) -> list[FiledPhoto]:
     photos = []
-    for top in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
-        subject = top.name if top.is_dir() else ""
-        for path in find_photographs(top) if subject else filter(is_photograph, [top]):
-            within = path.relative_to(folder)
-            side = _side_in_path(path.relative_to(top) if subject else within, subject)
-            photos.append(FiledPhoto(path, str(within), subject, frozenset([side])))
+    for path in find_photographs(folder):
+        if path == folder:
+            raise ArchiveError(f"{folder} cannot be listed. Check that you may read it.")
+        within = path.relative_to(folder)
+        is_loose = len(within.parts) < 2 and not os.path.isdir(path)  # noqa: PTH112 (Path's can raise)
+        subject = "" if is_loose else within.parts[0]
+        side = _side_in_path(within.relative_to(subject), subject)
+        photos.append(FiledPhoto(path, str(within), subject, frozenset([side])))
     return photos
 
 

@@ -31,15 +31,10 @@ def read_import_csv(path: Path) -> list[ImportRow]:
 
 def read_import_folders(path: Path) -> list[ImportRow]:
     """The photographs anywhere in each subfolder, whose name is the subject's id."""
-    from engine.capture.files import find_photographs, is_hidden
+    from engine.capture.files import find_photographs
 
-    folders = [each for each in sorted(path.iterdir()) if each.is_dir()] if path.is_dir() else []
-    rows = [
-        ImportRow(file, folder.name)
-        for folder in folders
-        if not is_hidden(folder, path)
-        for file in find_photographs(folder)
-    ]
+    found = ((file, file.relative_to(path).parts) for file in find_photographs(path))
+    rows = [ImportRow(file, parts[0]) for file, parts in found if parts[1:] or (parts and file.is_dir())]
     if not rows:
         raise InvalidInput(f"{path} has no subfolders with photographs. Make one for each subject.")
     return rows

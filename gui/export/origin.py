@@ -6,13 +6,15 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.capture.files import TRACE_NOTICE
+
 if TYPE_CHECKING:
     from engine import Analysis
 
 IDENTIFIES = "A trace identifies the person, in any format. Protect it as you would the photograph."
 HEAD_BYTES = 1 << 14
 """Every format has its notice within this many bytes of its start."""
-_NOTICE = re.compile(rb"RetinaID trace of (\S+) ")
+_NOTICE = re.compile(rf"{TRACE_NOTICE} (\S+) ".encode())
 
 
 def address_of(source: Path) -> str:
@@ -22,7 +24,7 @@ def address_of(source: Path) -> str:
 
 def notice(source: Path | None) -> str:
     """`source` is None for a pasted picture or a camera's frame."""
-    return f"RetinaID trace of {address_of(source) if source else 'an unnamed picture'} - {IDENTIFIES}"
+    return f"{TRACE_NOTICE} {address_of(source) if source else 'an unnamed picture'} - {IDENTIFIES}"
 
 
 def traced_address(file: Path) -> str | None:

@@ -15,7 +15,7 @@ from engine.capture.files import find_photographs, read_photograph
 from engine.errors import RetinaIDError
 from gui.export import summary
 from gui.export.naming import FORMATS, PICTURE_FORMATS, SUMMARY, choose_bases, file_of, is_free
-from gui.export.origin import notice, traced_address, warning_of
+from gui.export.origin import notice, warning_of
 from gui.overlay.layers import STANDARD_LAYERS, Layer
 from gui.requirements import painting_problem
 
@@ -54,13 +54,7 @@ class Exported:
 def select(paths: Sequence[Path]) -> Selection:
     """Files as they are, and for each folder its photographs at any depth, without earlier traces."""
     folders = list(dict.fromkeys(path for path in paths if path.is_dir()))
-    photographs: list[Path] = []
-    for path in dict.fromkeys(paths):
-        if path not in folders:
-            photographs.append(path)
-        else:
-            found = find_photographs(path)
-            photographs += (file for file in found if file.suffix != ".png" or not traced_address(file))
+    photographs = [file for path in paths for file in (find_photographs(path) if path in folders else [path])]
     if not photographs:
         raise ExportError(f"{', '.join(map(str, paths))} holds no photographs, in any subfolder.")
     return Selection(list(dict.fromkeys(photographs)), folders)
@@ -112,6 +106,7 @@ def export_traces(
     """
     check_formats(formats)
     summary.require_summary(out / SUMMARY)
+    _update_summary(out, [])  # A folder that cannot take it fails now, and not after all the tracing.
     jobs = zip(paths, choose_bases(paths, out, formats, folders), strict=True)
     processes = len(paths) >= MANY_PICTURES and _has_pictures(formats)
     return _summarized(in_order(partial(_export, out, formats, layers), jobs, processes=processes), out)
@@ -125,7 +120,17 @@ def _summarized(results: Generator[Exported, None, None], out: Path) -> Generato
                 rows.append(result.row)
                 yield result
     finally:
+        _update_summary(out, rows)
+
+
+def _update_summary(out: Path, rows: Sequence[summary.Row]) -> None:
+    try:
         summary.update_summary(out / SUMMARY, rows)
+    except OSError as error:
+        raise ExportError(
+            f"Cannot write {out / SUMMARY}: {error.strerror}. "
+            "Close it if it is open, or choose another folder."
+        ) from error
 
 
 def _export(out: Path, formats: Sequence[str], layers: Layer, job: tuple[Path, Path]) -> Exported:

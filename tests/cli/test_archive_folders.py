@@ -44,6 +44,7 @@ def test_a_cross_check_does_not_call_such_an_archive_clean(retinaid, archive, tm
     run = retinaid("crosscheck", archive, "--out", tmp_path / "out", "--json")
 
     assert run.code == 1
+    assert "cannot be listed" in retinaid("crosscheck", archive / "shut", "--out", tmp_path / "out").err
     assert [(each["kind"], each["subject"], each["message"]) for each in run.records] == [
         ("unfit", subject, "It cannot be opened: Permission denied.") for subject in ("a", "shut")
     ]
@@ -66,3 +67,25 @@ def test_links_are_followed_but_not_in_circles_and_a_broken_one_is_reported(tmp_
         (tmp_path / link).symlink_to(tmp_path / target)
 
     assert find_photographs(tmp_path / "archive") == [tmp_path / "archive/a/eye.jpg", tmp_path / "archive/b"]
+
+
+def test_traces_that_were_exported_into_an_archive_are_no_photographs(retinaid, photograph, tmp_path):
+    (tmp_path / "archive" / "a").mkdir(parents=True)
+    shutil.copy(photograph(1), tmp_path / "archive" / "a" / "eye.jpg")
+    retinaid("trace", tmp_path / "archive", "--out", tmp_path / "archive")
+
+    assert (tmp_path / "archive" / "a" / "eye.png").exists()
+    assert retinaid("crosscheck", tmp_path / "archive", "--out", tmp_path / "out").code == 0
+    assert [row.file.name for row in read_import_folders(tmp_path / "archive")] == ["eye.jpg"]
+
+
+def test_a_destination_that_cannot_be_written_is_one_error(retinaid, photograph, tmp_path):
+    (tmp_path / "file").touch()
+
+    run = retinaid("trace", photograph(1), photograph(2), "--out", tmp_path / "file" / "out", "--json")
+
+    assert (run.code, [each["reason"] for each in run.records]) == (2, ["export_failed"])
+
+
+def test_one_photograph_is_no_archive(retinaid, photograph, tmp_path):
+    assert "is one photograph" in retinaid("crosscheck", photograph(1), "--out", tmp_path).err
