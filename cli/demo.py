@@ -99,10 +99,10 @@ def _enroll(registry: Registry, subject: str, photograph: Path) -> bool:
 
     (result,) = registry.enrollment.enroll(subject, [extract_file(photograph)], consent=CONSENT)
     fields = {"enrolled": result.enrolled, "side": result.side, "quality": result.quality}
-    verdict = (
+    headline = (
         f"{result.side} eye, quality {result.quality}" if result.enrolled else f"REFUSED  {result.message}"
     )
-    output.result({"source": photograph, "subject": subject, **fields}, f"Enroll {subject}: {verdict}")
+    output.result({"source": photograph, "subject": subject, **fields}, f"Enroll {subject}: {headline}")
     return result.enrolled
 
 
@@ -114,14 +114,14 @@ def _check(registry: Registry, trial: Trial, photograph: Path) -> bool:
     check = registry.checks.verify(trial.claim, probe) if trial.claim else registry.checks.identify(probe)
     milliseconds = 1000 * (time.perf_counter() - start)
     as_expected = check.decision == trial.expected and trial.subject in (None, check.subject)
-    verdict = check.decision.replace("_", " ").upper() + ("" if as_expected else ", UNEXPECTEDLY")
+    headline = check.decision.replace("_", " ").upper() + ("" if as_expected else ", UNEXPECTEDLY")
     fields = ("decision", "subject", "score", "fmr", "replay", "reason", "message")
     output.result(
         {"source": photograph, "expected": trial.expected} | {name: getattr(check, name) for name in fields},
         [
             "",
             f"{trial.title}: {photograph.name} against {trial.claim or 'everyone'} ({milliseconds:.0f} ms)",
-            f"  {verdict}. {check.message}",
+            f"  {headline}. {check.message}",
         ],
     )
     return as_expected

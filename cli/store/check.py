@@ -138,7 +138,7 @@ def _watch(
 
 def _report(check: CheckResult) -> output.Exit:
     who = f"{check.subject} ({check.name})" if check.name else check.subject
-    verdict = f"{check.decision.replace('_', ' ').upper()}{f' for {who}' if who else ''}"
+    headline = f"{check.decision.replace('_', ' ').upper()}{f' for {who}' if who else ''}"
     replay = " This photograph has been used before." if check.replay and check.reason != "replay" else ""
-    output.result(vars(check), f"{check.source}: {verdict}. {check.message}{replay}")
+    output.result(vars(check), f"{check.source}: {headline}. {check.message}{replay}")
     return output.exit_code(check.decision)

@@ -18,7 +18,7 @@ from enrollment_db.support import clock, text
 def admit(
     session: Session, tx: Transaction, subject_id: str | None, reason: str
 ) -> tuple[Admission, Subject | None]:
-    """The entry's `reason` says what barred the subject, if anything did."""
+    """The entry's `reason` says why a check would deny the subject, if it would."""
     subject = find_subject(tx, subject_id) if subject_id and not tx.offline else None
     why_denied = concluding.denial_reason(tx, subject) if subject else None
     at_checkpoint = read_settings(tx).checkpoint_mode

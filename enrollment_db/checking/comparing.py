@@ -105,7 +105,7 @@ def _against(analysis: engine.Analysis, known: Known, options: CheckOptions, **o
 
 
 def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
-    """A score against a barred subject would let an impostor go on improving a forgery."""
+    """A score against a denied subject would let an impostor go on improving a forgery."""
     captures = tx.captures.with_ids(sorted(scores, key=scores.__getitem__)[-RUNNERS_UP:])
     active = tx.subjects.active_among({capture.pseudonym for capture in captures})
     admitted = {pseudonym for pseudonym, groups in active.items() if is_admitted_here(tx, groups)}

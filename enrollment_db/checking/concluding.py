@@ -87,7 +87,7 @@ def denial_reason(tx: Transaction, subject: Subject) -> str | None:
 
 
 def denial(tx: Transaction, subject: Subject) -> CheckResult | None:
-    """It carries no score, so that a barred subject's checks tell an impostor nothing."""
+    """It carries no score, so that a denied subject's checks tell an impostor nothing."""
     if (reason := denial_reason(tx, subject)) is None:
         return None
     until = subject.locked_until if subject.status == Status.LOCKED else None

@@ -1,12 +1,17 @@
 """Removing every trace of a subject or a capture from one database."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from enrollment_db.audit import chain
 from enrollment_db.records import Subject
 from enrollment_db.store import Transaction
+from enrollment_db.store.entries import ChainedEntry
 from enrollment_db.store.restrictions import AccessLimits, Erasures, id_digest
 from enrollment_db.store.subjects import SubjectRow
+
+FORMER = re.compile(r"(.*?) \((.*?)\)(?: → |$)")
+"""The id and name with which the detail of a rename or a merge begins."""
 
 
 def erase_subject(tx: Transaction, subject: Subject) -> None:
@@ -38,10 +43,9 @@ def apply_erasures(tx: Transaction, erasures: Erasures) -> None:
 
 def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
     """Also where a failed check's file, an unknown id or an admission without an id names the subject."""
-    chain.remove_details(
-        tx, tx.entries.with_details_of([subject.pseudonym, *tx.restrictions.merged_into(subject.pseudonym)])
-    )
-    for words in filter(None, (subject.id, subject.name)):
+    own = tx.entries.with_details_of([subject.pseudonym, *tx.restrictions.merged_into(subject.pseudonym)])
+    chain.remove_details(tx, own)
+    for words in {subject.id, subject.name, *_former_names(own)} - {""}:
         whole = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", re.IGNORECASE)
         chain.remove_details(
             tx,
@@ -52,6 +56,13 @@ def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
                 and not (entry.facts.action == "admit" and entry.facts.pseudonym)
             ),
         )
+
+
+def _former_names(entries: Iterable[ChainedEntry]) -> Iterator[str]:
+    """The ids and names that renames and merges have replaced."""
+    for entry in entries:
+        if entry.facts.action in ("rename", "merge") and (found := FORMER.match(entry.detail)):
+            yield from found.groups()
 
 
 def _forget(tx: Transaction, subject: Subject | SubjectRow, *, mentions: bool = True) -> None:

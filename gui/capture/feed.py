@@ -63,7 +63,7 @@ class Feed(QObject):
     previewed = Signal(object)
     """The newest Picture from a camera or video."""
     frame_traced = Signal(object)
-    """The newest Sighting from a camera or video."""
+    """The newest TracedFrame from a camera or video."""
     arrived = Signal(object)
     """Each Shot from a watched folder."""
 

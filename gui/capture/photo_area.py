@@ -20,7 +20,7 @@ from gui.widgets.picture import Picture
 
 class PhotoArea(QObject):
     picked = Signal(list)
-    """The Picks of one dialog, drop or paste."""
+    """The ChosenPhotos of one dialog, drop or paste."""
     frame_traced = Signal(object)
     arrived = Signal(object)
 

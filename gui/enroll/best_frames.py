@@ -22,7 +22,7 @@ TIME_LIMIT_MS = 10_000
 
 class BestFrames(QObject):
     finished = Signal(list)
-    """The Sightings fit to enroll. There may be none."""
+    """The TracedFrames fit to enroll. There may be none."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

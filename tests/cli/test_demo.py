@@ -6,9 +6,7 @@ import pytest
 from gui import requirements
 
 
-def test_the_demo_gives_each_kind_of_verdict_and_leaves_the_users_store_alone(
-    retinaid, tmp_path, monkeypatch
-):
+def test_the_demo_gives_each_kind_of_result_and_leaves_the_users_store_alone(retinaid, tmp_path, monkeypatch):
     monkeypatch.setenv("RETINAID_STORE", str(tmp_path / "mine.db"))
     monkeypatch.setenv("RETINAID_KEY_FILE", str(tmp_path / "mine.key"))
     run = retinaid("demo", "--no-window", "--out", tmp_path / "demo", "--json")

@@ -74,8 +74,8 @@ def test_an_impostor_gets_a_bounded_number_of_frames_which_count_once(registry, 
         lambda *values, **terms: chances.append(terms["chances"]) or decide(*values, **terms),
     )
     attempt = begin(registry)
-    verdicts = [offer(attempt, another_frame(seen(STRANGER_LEFT), number)) for number in range(100)]
-    assert offer(attempt, seen(ONE_LEFT, 1)).decision == verdicts[-1].decision == "no_match"
+    results = [offer(attempt, another_frame(seen(STRANGER_LEFT), number)) for number in range(100)]
+    assert offer(attempt, seen(ONE_LEFT, 1)).decision == results[-1].decision == "no_match"
     assert 1 < len(chances) <= min(chances)
     assert registry.subjects.get(ONE).failures == checks_recorded(registry) == 1
 

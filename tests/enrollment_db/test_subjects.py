@@ -203,3 +203,14 @@ def test_a_clock_far_past_the_last_use_is_pointed_out_for_a_purge(registry, wait
     assert registry.subjects.clock_warning() == ""
     wait(1970 * clock.DAY + 60)
     assert "2,000 days after the last enrollment or match" in registry.subjects.clock_warning()
+
+
+def test_an_erasure_also_removes_the_id_and_name_from_before_a_rename(registry):
+    registry.checks.identify(seen(STRANGER_LEFT), source=f"{ONE}_left.jpg")
+    registry.subjects.rename(ONE, new_id="second-id", name="Second name (junior)")
+    for name in "Second name (junior)", "Someone else":
+        registry.checks.admit(None, f"{name} forgot the badge")
+    registry.subjects.rename("second-id", name="Third name")
+    registry.subjects.erase("second-id")
+    details = [entry.detail for entry in registry.audit.entries() if entry.subject != TWO]
+    assert list(filter(None, details)) == ["Someone else forgot the badge"]

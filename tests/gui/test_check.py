@@ -114,7 +114,7 @@ def test_a_used_photograph_does_not_answer_the_next_badge(
     assert checks(registry) == ["match"]
 
 
-def test_the_verdict_clears_by_itself(operator, enroll, photograph):
+def test_the_result_clears_by_itself(operator, enroll, photograph):
     enroll(1)
     operator.type("Subject id", "synthetic-1")
     operator.drop(photograph(1, 1))
@@ -125,7 +125,7 @@ def test_the_verdict_clears_by_itself(operator, enroll, photograph):
     assert (operator.screen.request.subject.text(), operator.screen.photo_area.view.picture) == ("", None)
 
 
-def test_a_slow_verdict_is_not_shown_for_the_next_person(operator, registry, enroll, photograph, monkeypatch):
+def test_a_slow_result_is_not_shown_for_the_next_person(operator, registry, enroll, photograph, monkeypatch):
     enroll(1)
     began, go_on, verify = threading.Event(), threading.Event(), registry.checks.verify
     monkeypatch.setattr(

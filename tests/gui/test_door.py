@@ -39,7 +39,7 @@ def door(start, registry, enroll, camera):
     return open_with
 
 
-def test_a_door_shows_the_verdict_large_with_what_a_guard_needs(door, camera, photograph, heard):
+def test_a_door_shows_the_result_large_with_what_a_guard_needs(door, camera, photograph, heard):
     operator = door()
     operator.read("Scan your badge")
     camera.film(photograph(1, 1))
@@ -134,7 +134,7 @@ def test_hands_free_checks_each_photograph_of_a_watched_folder(door, registry, p
     assert not list(folder.iterdir())
 
 
-def test_a_lock_is_ended_from_its_verdict(operator, registry, enroll, photograph):
+def test_a_lock_is_ended_from_its_result(operator, registry, enroll, photograph):
     enroll(1)
     impostor = engine.extract_file(photograph(2))
     for _ in range(5):
@@ -158,12 +158,12 @@ def test_a_pin_and_groups_are_set_in_the_window_and_hold_at_the_door(operator, r
     operator.press("Save changes")
     operator.wait(lambda: operator.station.settings.require_pin)
     operator.go("Check")
-    for capture, pin, verdict in (1, "4712", "No match"), (2, "4711", "Match"):
+    for capture, pin, result in (1, "4712", "No match"), (2, "4711", "Match"):
         operator.type("Subject id", "synthetic-1")
         operator.drop(photograph(1, capture))
         operator.read("Type your PIN")
         operator.type("PIN", pin, enter=True)
-        assert (operator.decision(), operator.screen.request.pin.text()) == (verdict, "")
+        assert (operator.decision(), operator.screen.request.pin.text()) == (result, "")
 
     operator.go("Settings")
     operator.type("Groups let in here", "lab")

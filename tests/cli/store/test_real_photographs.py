@@ -1,4 +1,4 @@
-"""From enrollment to verdict on real eyes, each command in a new process."""
+"""From enrollment to result on real eyes, each command in a new process."""
 
 import json
 import subprocess
