@@ -7,6 +7,8 @@ import typer
 from cli import output
 from cli.store import access
 
+SWITCH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
 
 def settings(
     changes: Annotated[
@@ -26,11 +28,15 @@ def settings(
 
 
 def _parsed(change: str) -> tuple[str, object]:
-    """Validated before the store is opened, so that a mistake makes no store."""
-    from enrollment_db.settings.validation import validated
+    from enrollment_db.settings.validation import TYPES
 
     name, equals, value = change.partition("=")
     if not equals:
         raise output.UsageError(f'"{change}" is not NAME=VALUE, as in retention_days=365.')
     name = name.replace("-", "_")
-    return name, validated(name, value)
+    kind = TYPES.get(name, str)
+    try:
+        return name, SWITCH[value.lower()] if kind is bool else kind(value)
+    except (KeyError, ValueError) as error:
+        expected = {bool: "on or off", int: "a whole number"}.get(kind, "a number")
+        raise output.UsageError(f'{name} is {expected}, not "{value}".') from error

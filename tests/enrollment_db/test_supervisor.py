@@ -108,7 +108,7 @@ def test_the_recovery_code_works_once(empty, open_registry):
         {"threshold": 0.5},
         {"threshold": float("nan")},
         {"retention_days": 0},
-        {"retention_days": "three"},
+        {"retention_days": "3"},
         {"retention_days": 2.5},
         {"hands_free": "perhaps"},
         {"colour": "red"},
