@@ -15,6 +15,7 @@ class DateField(QDateEdit):
         shown = value or date.today()
         super().__init__(QDate(shown.year, shown.month, shown.day))
         self.setCalendarPopup(True)
+        self.calendarWidget().setMinimumSize(320, 230)
         for weekend in Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday:
             self.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
         self.setAccessibleName(name)
