@@ -285,8 +285,8 @@ def test_the_picture_shows_the_frame_that_was_traced(retinaid, photograph, tmp_p
 
 def test_a_rerun_keeps_a_column_that_was_added_to_the_summary(retinaid, photograph, tmp_path):
     retinaid("trace", photograph(1), "--out", tmp_path, "--format", "json")
-    header, row = (tmp_path / "summary.csv").read_text().splitlines()
-    (tmp_path / "summary.csv").write_text(f"grade,{header}\n01,{row}\n")
+    header, row = (tmp_path / "summary.csv").read_text("utf-8").splitlines()
+    (tmp_path / "summary.csv").write_text(f"grade,{header}\n01,{row}\n", "utf-8")
 
     retinaid("trace", photograph(1), photograph(2), "--out", tmp_path, "--format", "csv")
 
