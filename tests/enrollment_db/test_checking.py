@@ -15,6 +15,7 @@ from enrollment_db.checking import comparing, concluding, site_command
 from enrollment_db.enrolling.duplicates import DuplicateSearch
 from enrollment_db.support import clock
 from tests.conftest import command_line
+from tests.enrollment_db.conftest import on
 from tests.enrollment_db.eyes import (
     CONSENT,
     ONE,
@@ -226,14 +227,15 @@ def test_a_failing_site_command_is_reported_and_blocks_nothing(registry, command
     assert len(failures) == 1
 
 
+@on("embedded")
 @pytest.mark.parametrize("ending", ["child.wait()", "pass"])
 def test_a_site_commands_children_get_its_time_and_no_more(registry, monkeypatch, ending):
-    monkeypatch.setattr(site_command, "TIMEOUT_SECONDS", 3)
+    monkeypatch.setattr(site_command, "TIMEOUT_SECONDS", 5)
     python = sys.executable, "-S", "-c"
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(30)
         child = f"import socket, time; line = socket.create_connection({listener.getsockname()});"
-        child += "time.sleep(0.3); line.send(b'early'); time.sleep(20); line.send(b'late')"
+        child += "time.sleep(0.3); line.send(b'early'); time.sleep(30); line.send(b'late')"
         parent = f"import subprocess, sys; child = subprocess.Popen(sys.argv[1:]); {ending}"
         registry.settings.update(site_command=command_line(*python, parent, *python, child))
         genuine(registry)

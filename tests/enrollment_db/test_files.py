@@ -93,3 +93,6 @@ def test_rotation_leaves_no_old_key_in_the_credential_manager(tmp_path, monkeypa
     db.close()
     values = {row["CredentialBlob"].decode("utf-16-le") for row in rows()}
     assert {value for value in values if not value.startswith("[")} == {key.secret.hex()}
+    for value in "earlier", "later":
+        vaults.Keyring().put("name", value)
+    assert [row["UserName"] for row in rows()].count("name") == 1
