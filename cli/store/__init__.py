@@ -9,11 +9,12 @@ from cli.store import (
     check,
     doctor,
     enroll,
-    guards,
+    key,
     operators,
     settings,
     site,
     subjects,
+    supervisor,
 )
 
 
@@ -28,7 +29,7 @@ def register(app: typer.Typer) -> None:
     )
     for command in commands:
         app.command()(command)
-    app.add_typer(guards.supervisor, name="supervisor")
-    app.add_typer(guards.key, name="key")
+    app.add_typer(supervisor.supervisor, name="supervisor")
+    app.add_typer(key.key, name="key")
     app.add_typer(operators.operators, name="operators")
     app.add_typer(site.site, name="site")

@@ -14,8 +14,8 @@ from functools import cached_property
 from enrollment_db.audit import chain
 from enrollment_db.backup.roster import (
     RESTORES,
-    Listing,
     Roster,
+    SubjectState,
     differences,
     read_roster,
     with_namesakes_limits,
@@ -30,11 +30,11 @@ from enrollment_db.store.restrictions import AccessLimits, Erasures
 from enrollment_db.subjects import erasing
 
 SETTINGS = ("setting.", "own.setting.", "own.daily.key")
-"""How the names of the properties begin that a store takes from a backup, where it has chosen none."""
+"""A store takes the properties with these prefixes from a backup, unless it has values of its own."""
 
 
 class Restore:
-    """Of one backup into one store, each in an open transaction."""
+    """A restore of one backup into one store, each in an open transaction."""
 
     def __init__(self, tx: Transaction, backup: Transaction) -> None:
         self._tx, self._backup = tx, backup
@@ -48,7 +48,7 @@ class Restore:
 
     def changes(self) -> RestoreChanges:
         """What `apply` would do."""
-        erased = sorted(listing.id for key, listing in self._before.items() if key in self._erased)
+        erased = sorted(subject.id for key, subject in self._before.items() if key in self._erased)
         entries = shared = 0
         for page in chain.pages(self._read_backup):
             entries += len(page)
@@ -68,13 +68,13 @@ class Restore:
             self._add_settings_and_accounts()
         changed = write_roster(tx, read_roster(tx), self._after)
         number = chain.record(tx, "restore", detail=_summary(changes)).number
-        tx.subjects.set_undo_states(number, {key: listing.to_json() for key, listing in changed.items()})
+        tx.subjects.set_undo_states(number, {key: subject.to_json() for key, subject in changed.items()})
         tx.put(RESTORES, [*tx.get(RESTORES, []), number])
         return changes
 
     @cached_property
     def _offered(self) -> dict[str, CaptureRow]:
-        """The backup's captures, but for those that have been erased or removed."""
+        """The backup's captures, except those that have been erased or removed."""
 
         def is_removed(capture: CaptureRow) -> bool:
             in_doubt = capture.enrolled_at < self._ours.removals.get(capture.pseudonym, 0)
@@ -93,19 +93,19 @@ class Restore:
         limits = self._tx.restrictions.limits(), self._backup.restrictions.limits()
         for key in (self._before.keys() | theirs.keys()) - self._erased:
             old, wanted = self._before.get(key), theirs.get(key)
-            listing, captures = old or theirs[key], {}
+            subject, captures = old or theirs[key], {}
             if wanted and wanted.present:
                 kept = (
                     {uid: at for uid, at in old.captures.items() if uid not in self._removed} if old else {}
                 )
-                listing = wanted
+                subject = wanted
                 captures = {uid: at for uid, at in wanted.captures.items() if uid in self._offered} or kept
             strictest = AccessLimits.strictest([each.get(key, AccessLimits()) for each in limits])
-            after[key] = Listing(listing.id, listing.name, bool(captures), captures, strictest)
+            after[key] = SubjectState(subject.id, subject.name, bool(captures), captures, strictest)
         return with_namesakes_limits(self._before, after)
 
     def _add_entries(self) -> None:
-        """Those that the trail lacks or holds altered go to its end, with their own times."""
+        """Entries that are missing or altered in the trail are appended, with their own times."""
         tx = self._tx
         altered = {entry.facts.receipt: entry for entry in chain.note_damage(tx).altered}
         for page in chain.pages(self._read_backup):
@@ -128,7 +128,7 @@ class Restore:
         return {key for key, time in self._backup.entries.latest(action).items() if time > ours.get(key, 0)}
 
     def _add_subjects(self, newer_groups: set[str], newer_pins: set[str]) -> None:
-        """They come set aside. Failed attempts stay the store's, and groups and PINs are the latest."""
+        """Subjects are added as set aside. The store keeps its failed attempts. Newer groups and PINs win."""
         tx, held, offered = self._tx, self._tx.subjects.all(), self._backup.subjects.all()
         tx.subjects.insert(
             [
@@ -186,7 +186,7 @@ class Restore:
 
 
 class Undo:
-    """Of the latest restore. What has been enrolled, erased, removed or restricted since stays so."""
+    """Reverses the latest restore. What has been enrolled, erased, removed or restricted since stays so."""
 
     def __init__(self, tx: Transaction) -> None:
         if not tx.get(RESTORES):
@@ -210,18 +210,18 @@ class Undo:
         """Someone whose id has been given to another subject since stays aside."""
         tx, after = self._tx, dict(self._before)
         states = {
-            key: Listing.from_json(state) for key, state in tx.subjects.undo_states(self._number).items()
+            key: SubjectState.from_json(state) for key, state in tx.subjects.undo_states(self._number).items()
         }
         held, decided = (
             tx.captures.all(),
             tx.entries.subjects_of(("suspend", "resume", "end_date"), self._number),
         )
-        taken = {listing.id for key, listing in after.items() if listing.present and key not in states}
+        taken = {subject.id for key, subject in after.items() if subject.present and key not in states}
         for key, old in states.items():
             captures = {uid: at for uid, at in old.captures.items() if uid in held} or after[key].captures
             present = old.present and bool(captures) and old.id not in taken
             limits = old.limits if old.present and key not in decided else after[key].limits
-            after[key] = Listing(old.id, old.name, present, captures if present else {}, limits)
+            after[key] = SubjectState(old.id, old.name, present, captures if present else {}, limits)
         return with_namesakes_limits(self._before, after)
 
 

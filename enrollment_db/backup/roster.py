@@ -18,7 +18,7 @@ RESTORES = "restores"
 
 
 @dataclass(frozen=True)
-class Listing:
+class SubjectState:
     """A subject as a restore can change them."""
 
     id: str
@@ -41,7 +41,7 @@ class Listing:
         return cls(**state | {"captures": captures, "limits": limits})
 
 
-Roster = dict[str, Listing]
+Roster = dict[str, SubjectState]
 """By pseudonym."""
 
 
@@ -52,7 +52,7 @@ def read_roster(tx: Transaction) -> Roster:
             captures[capture.pseudonym][capture.uid] = capture.eye, capture.side
     limits = tx.restrictions.limits()
     return {
-        key: Listing(row.id, row.name, bool(row.present), captures[key], limits.get(key, AccessLimits()))
+        key: SubjectState(row.id, row.name, bool(row.present), captures[key], limits.get(key, AccessLimits()))
         for key, row in tx.subjects.all().items()
     }
 
@@ -60,18 +60,18 @@ def read_roster(tx: Transaction) -> Roster:
 def with_namesakes_limits(before: Roster, after: Roster) -> Roster:
     """Whoever takes over an id takes over its restrictions: they may be one person, enrolled twice."""
     limited = defaultdict(list)
-    for key, listing in before.items():
+    for key, subject in before.items():
         if key in after and after[key].limits != AccessLimits():
-            limited[visible(listing.id)].append(after[key].limits)
+            limited[visible(subject.id)].append(after[key].limits)
 
-    def inheriting(key: str, new: Listing) -> Listing:
+    def inheriting(key: str, new: SubjectState) -> SubjectState:
         keeps_place = key in before and before[key].present and before[key].id == new.id
         if keeps_place or not new.present:
             return new
         limits = AccessLimits.strictest([new.limits, *limited.get(visible(new.id), ())])
-        return Listing(new.id, new.name, True, new.captures, limits)
+        return SubjectState(new.id, new.name, True, new.captures, limits)
 
-    return {key: inheriting(key, listing) for key, listing in after.items()}
+    return {key: inheriting(key, subject) for key, subject in after.items()}
 
 
 def differences(before: Roster, after: Roster) -> RestoreChanges:
