@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.appraisal import judge, measure
 from engine.arrays import Bytes
 from engine.capture.files import read_photograph
 from engine.capture.photograph import Photograph, Side
@@ -15,7 +14,7 @@ from engine.marks.erasing import without_drawn_lines
 from engine.matching.comparison import Probe
 from engine.matching.decision import Decision, decide
 from engine.matching.template import BLANK, Template, make_template
-from engine.quality import Cause, Quality
+from engine.quality import Cause, Quality, judge, measure
 from engine.replay.photo_hash import photo_hash
 from engine.survey import survey_field
 from engine.tracing.graph import Trace
@@ -68,7 +67,7 @@ def _analyze(photograph: Photograph, field: Field, known_retina: bool) -> Analys
     disc = outline_disc(seen.dark_vessels, vessels, guess) if guess else None
     edges = [field.outline, disc.outline] if disc else [field.outline]
     trace = trace_vessels(vessels, edges=edges)
-    if (erased := without_drawn_lines(vessels, trace, seen.flattened.planes[0])) is not None:
+    if (erased := without_drawn_lines(vessels, trace, seen.flattened.levels, field.mask)) is not None:
         vessels, trace = erased, trace_vessels(erased, edges=edges)
     quality = judge(measure(seen, trace))
     landmarks = replace(landmarks, disc=disc.circle) if disc else landmarks

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
-
 MODELS = Path(__file__).parent.parent / "assets" / "models"
 
 Model = dict[str, NDArray[Any]]
@@ -29,8 +27,8 @@ class Network:
         self.graph = graph
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
-    def __call__(self, planes: Floats) -> Floats:
-        """From (channel, row, column) to the same."""
+    def __call__(self, planes: NDArray[Any]) -> NDArray[Any]:
+        """From one picture's values to its results, each with three axes."""
         return np.asarray(self._session.run(None, {"planes": planes[None]})[0][0])
 
 

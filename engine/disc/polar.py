@@ -30,6 +30,9 @@ def _unit_vectors(angles: Doubles) -> Doubles:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
+_RAYS = _unit_vectors(ANGLES)
+
+
 @functools.cache
 def _arc_points() -> Floats:
     """The x and y in the patch of each point of each arc: (2, ARC_POINTS × RAYS, SAMPLES)."""
@@ -52,4 +55,4 @@ def unwrap(image: Floats, valid: Mask) -> Floats:
 def wrap_path(path: Ints) -> Doubles:
     """The border before sample `path[i]` of each ray, as (x, y) in radii of the guess, from its center."""
     radii = RADII[path] - (RADII[1] - RADII[0]) / 2
-    return np.asarray(_unit_vectors(ANGLES) * radii[:, None])
+    return np.asarray(_RAYS * radii[:, None])

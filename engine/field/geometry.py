@@ -30,6 +30,13 @@ class Field:
         """For lengths that have no direction."""
         return math.sqrt(self.scales[0] * self.scales[1])
 
+    @property
+    def has_rim(self) -> bool:
+        """Whether the corners are rounded off, as a circle's are that is cut above and below."""
+        x, y = self.outline.T
+        area = abs(x[:-1] @ y[1:] - x[1:] @ y[:-1] + x[-1] * y[0] - x[0] * y[-1]) / 2
+        return bool(area < 0.92 * np.ptp(x) * np.ptp(y))
+
     def to_photograph(self, points: ArrayLike) -> Doubles:
         """Working (x, y) points in the photograph's own pixels."""
         return np.asarray(np.asarray(points, np.float64) * self.scales + self.origin, np.float64)

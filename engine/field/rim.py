@@ -112,10 +112,11 @@ def _stretch_of(outline: Doubles, reach: float) -> float:
 def _fit_circle(points: Doubles, x: float, y: float, radius: float, reach: float) -> tuple[float, ...]:
     """The x, y and radius of the least-squares circle through the points near a circle, and their count."""
     n = sx = sy = sxx = sxy = syy = sz = sxz = syz = 0.0
+    least, most = max(radius - reach, 0.0) ** 2, (radius + reach) ** 2
     for i in range(len(points)):
         u, v = points[i, 0] - x, points[i, 1] - y
         z = u * u + v * v
-        if abs(math.sqrt(z) - radius) <= reach:
+        if least <= z <= most:
             n, sx, sy, sz = n + 1, sx + u, sy + v, sz + z
             sxx, sxy, syy, sxz, syz = sxx + u * u, sxy + u * v, syy + v * v, sxz + u * z, syz + v * z
     if n < 3:
@@ -143,6 +144,8 @@ def _consensus_circle(outline: Doubles, reach: float) -> tuple[float, ...]:
         circle = _fit_circle(outline, x, y, radius, reach)
         if circle[3] > best[3]:
             best = circle
+        if best[3] == len(outline):
+            break
     return _fit_circle(outline, best[0], best[1], best[2], reach)
 
 

@@ -159,7 +159,8 @@ def _without_padding(brightness: Bytes) -> tuple[slice, slice]:
     kept = slice(0, brightness.shape[0]), slice(0, brightness.shape[1])
     for _ in range(3):
         rows, columns = (
-            kept[axis].start + np.flatnonzero(np.ptp(brightness[kept], 1 - axis) > FLAT) for axis in (0, 1)
+            kept[axis].start + np.flatnonzero(np.ptp(lines, axis=0) > FLAT)
+            for axis, lines in enumerate((cv2.transpose(brightness[kept]), brightness[kept]))
         )
         if min(len(rows), len(columns)) < 8:
             break

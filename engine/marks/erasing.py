@@ -3,7 +3,9 @@
 import cv2
 import numpy as np
 
-from engine.arrays import Bytes, Floats, Mask
+from engine.arrays import Bytes, Ints, Mask
+from engine.field.flattening import LEVELS, Grays
+from engine.kernels import kernel, subkernel
 from engine.marks.curves import drawn_points
 from engine.tracing.graph import Trace
 
@@ -18,15 +20,16 @@ LEVEL = 0.25
 """The sine of the largest angle at which a trace runs along a row."""
 
 
-def without_drawn_lines(vessel_image: Bytes, trace: Trace, detail: Floats) -> Bytes | None:
-    """None if nothing drawn was traced. `detail` is the flattened picture."""
-    ways = np.column_stack([np.cos(trace.directions), np.sin(trace.directions)])
-    columns, rows = np.rint(trace.points).astype(int).clip(0, len(detail) - 1).T
-    drawn = drawn_points(trace.points, ways, trace.starts, *SURELY_DRAWN)
+def without_drawn_lines(vessel_image: Bytes, trace: Trace, levels: Bytes, mask: Bytes) -> Bytes | None:
+    """None if nothing drawn was traced. `levels` are the flattened picture's."""
+    lines = np.array([*trace.points.T, np.cos(trace.directions), np.sin(trace.directions)], np.float32)
+    columns, rows = np.rint(lines[:2]).astype(int).clip(0, len(mask) - 1)
+    drawn = drawn_points(lines, trace.starts, *SURELY_DRAWN)
     if drawn.any():
-        drawn |= drawn_points(trace.points, ways, trace.starts, *LIKELY_DRAWN)
-    drawn |= _ruled_rows(detail)[rows] & (np.abs(ways[:, 1]) < LEVEL)
-    drawn |= _ruled_rows(detail.T)[columns] & (np.abs(ways[:, 0]) < LEVEL)
+        drawn |= drawn_points(lines, trace.starts, *LIKELY_DRAWN)
+    ruled_rows, ruled_columns = _ruled_lines(levels, mask)
+    drawn |= ruled_rows[rows] & (np.abs(lines[3]) < LEVEL)
+    drawn |= ruled_columns[columns] & (np.abs(lines[2]) < LEVEL)
     if not drawn.any():
         return None
     erased = vessel_image.copy()
@@ -37,11 +40,34 @@ def without_drawn_lines(vessel_image: Bytes, trace: Trace, detail: Floats) -> By
     return erased
 
 
-def _ruled_rows(detail: Floats) -> Mask:
-    """The rows of a grid, and those next to them. Too little of such a line may be traced to fit a curve."""
-    sampled = np.ascontiguousarray(detail[:, ::SAMPLED])
-    above, own, below = sampled[: -2 * BESIDE], sampled[BESIDE:-BESIDE], sampled[2 * BESIDE :]
-    in_field = np.count_nonzero(above * below, axis=1)
-    darker = np.count_nonzero(own < (above + below) / 2 - DARKER, axis=1)
-    ruled = np.pad((darker > RULED * in_field) & (in_field >= FEWEST_SAMPLES), BESIDE)
-    return np.convolve(ruled, np.ones(3), "same") > 0
+def _ruled_lines(levels: Bytes, mask: Bytes) -> list[Mask]:
+    """The rows and the columns of a grid, and those beside them. Too little may be traced to fit a curve."""
+    sampled = np.arange(len(mask)) % SAMPLED == 0
+    in_field, darker = _count_darker(levels.view(np.uint16)[..., 0], mask, sampled, int(2 * DARKER * LEVELS))
+    ruled = (darker > RULED * in_field) & (in_field >= FEWEST_SAMPLES)
+    return [np.convolve(each, np.ones(3, bool), "same") for each in ruled]
+
+
+@kernel
+def _count_darker(levels: Grays, mask: Bytes, sampled: Mask, margin: int) -> Ints:
+    """The sampled pixels with field to both sides, and those darker than the sides: by row, and by column."""
+    counts, inner = np.zeros((2, 2, len(mask)), np.int32), len(mask) - 2 * BESIDE
+    for top in range(inner):
+        y, bottom, in_field, darker = top + BESIDE, top + 2 * BESIDE, np.int32(0), np.int32(0)
+        for x in range(len(mask)):
+            in_field = np.int32(in_field + (sampled[x] & (mask[top, x] & mask[bottom, x] > 0)))
+            darker = np.int32(
+                darker + (sampled[x] & _is_darker(levels[y, x], levels[top, x], levels[bottom, x], margin))
+            )
+        counts[0, 0, y], counts[1, 0, y] = in_field, darker
+        for left in range(inner if sampled[y] else 0):
+            x, right = left + BESIDE, left + 2 * BESIDE
+            counts[0, 1, x] += mask[y, left] & mask[y, right] > 0
+            counts[1, 1, x] += _is_darker(levels[y, x], levels[y, left], levels[y, right], margin)
+    return counts
+
+
+@subkernel
+def _is_darker(own: int, first: int, second: int, margin: int) -> bool:
+    """The detail is in the low byte of each."""
+    return bool(np.int16((first & 255) + (second & 255) - 2 * (own & 255)) > np.int16(margin))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.arrays import Floats
-from engine.field.flattening import Flattened
+from engine.field.flattening import Flattened, Grays
 from engine.kernels import kernel
 
 SPOTS, PITCH = 56, 6
@@ -30,18 +30,18 @@ def photo_hash(flattened: Flattened) -> bytes:
 
 
 @kernel
-def _grain(gray: Floats) -> Floats:
+def _grain(gray: Grays) -> Floats:
     """At each spot, how far the middle 3 × 3 pixels are brighter than the 5 × 5."""
     grain = np.zeros((SPOTS, SPOTS), np.float32)
     first = (len(gray) - SPOTS * PITCH) // 2
     for row in range(SPOTS):
         for column in range(SPOTS):
-            total = np.float32(0)
+            total, top, left = 0, first + row * PITCH, first + column * PITCH
             for down in range(5):
                 for right in range(5):
-                    weight = np.float32(16 if 0 < down < 4 and 0 < right < 4 else -9)
-                    total += weight * gray[first + row * PITCH + down, first + column * PITCH + right]
-            grain[row, column] = total - np.float32(0.1)  # a flat spot must not be left to rounding
+                    weight = 16 if 0 < down < 4 and 0 < right < 4 else -9
+                    total += weight * gray[np.uint64(top + down), np.uint64(left + right)]
+            grain[row, column] = total - 2  # a tenth of a gray level, so that a flat spot counts as dark
     return grain
 
 

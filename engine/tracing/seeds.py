@@ -15,9 +15,7 @@ WIDEST = 24
 
 def grid_seeds(image: Bytes) -> Ints:
     """(n, 2) seeds (x, y), the darkest first."""
-    seeds = np.vstack(
-        [_darkest_on_rows(image[::GRID].copy()), _darkest_on_rows(image.T[::GRID].copy())[:, ::-1]]
-    )
+    seeds = np.vstack([_darkest_on_rows(image[::GRID]), _darkest_on_rows(image.T[::GRID])[:, ::-1]])
     return seeds[np.argsort(image[seeds[:, 1], seeds[:, 0]], kind="stable")]
 
 
@@ -28,13 +26,12 @@ def _darkest_on_rows(lines: Bytes) -> Ints:
     found = 0
     for line in range(count):
         for start in range(0, length - GRID + 1, GRID):
-            darkest, total, squares = start, 0, 0
-            for x in range(start, start + GRID):
-                gray = int(np.int64(lines[line, x]))
-                darkest = x if gray < lines[line, darkest] else darkest
-                total, squares = total + gray, squares + gray * gray
-            if lines[line, darkest] < ALPHA and squares / GRID - (total / GRID) ** 2 > BETA:
-                seeds[found, 0], seeds[found, 1] = darkest, line * GRID
+            darkest, total, squares = 256 * GRID, 0, 0  # a gray level and its place, as one number
+            for x in range(GRID):
+                gray = int(np.int64(lines[line, np.uint64(start + x)]))
+                darkest, total, squares = min(darkest, gray * GRID + x), total + gray, squares + gray * gray
+            if darkest < ALPHA * GRID and squares / GRID - (total / GRID) ** 2 > BETA:
+                seeds[found, 0], seeds[found, 1] = start + darkest % GRID, line * GRID
                 found += 1
     return seeds[:found]
 

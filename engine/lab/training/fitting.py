@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import cv2
-import onnx
+import numpy as np
 import torch
-from onnx import helper, numpy_helper
 from rich.console import Console
 from rich.progress import track
 
 from engine.arrays import Floats
 from engine.batch import in_order
+from engine.lab.training.graphs import Graph
 from engine.models import Network
 
 Batch = tuple[Floats, ...]
 """Arrays of (example, channel, row, column): the inputs, then whatever the loss compares the outputs with."""
-OPSET, FILE_FORMAT = 17, 8
-"""Old enough for every ONNX Runtime that the project accepts."""
 
 
 @dataclass(frozen=True)
@@ -89,38 +87,28 @@ class Trainee:
             schedule.step()
         self._stages.eval()
 
+    def weights(self) -> list[tuple[Floats, Floats]]:
+        """Each layer's weights and bias, with its normalization folded in."""
+        fuse = torch.nn.utils.fuse_conv_bn_eval
+        folded = (fuse(*stage[:2]) if len(stage) > 1 else stage[0] for stage in self._stages.eval())
+        return [(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in folded]
+
     def export(self) -> Network:
         """It takes planes of any size whose sides are multiples of its coarsest stride."""
-        nodes: list[onnx.NodeProto] = []
-        constants: list[onnx.TensorProto] = []
-
-        def node(operator: str, *inputs: str, **attributes: Any) -> str:
-            nodes.append(helper.make_node(operator, inputs, [f"value{len(nodes)}"], **attributes))
-            return str(nodes[-1].output[0])
-
-        def constant(tensor: Any) -> str:
-            constants.append(numpy_helper.from_array(tensor.detach().numpy(), f"constant{len(constants)}"))
-            return str(constants[-1].name)
-
+        graph = Graph()
         value, stride = "planes", 1
         outputs: list[tuple[str, int]] = []
-        for layer, stage in zip(self._layers, self._stages.eval(), strict=True):
-            folded = torch.nn.utils.fuse_conv_bn_eval(stage[0], stage[1]) if len(stage) > 1 else stage[0]
-            weights = constant(folded.weight), constant(folded.bias)
-            value = node("Conv", value, *weights, strides=[layer.stride] * 2, pads=[layer.padding] * 4)
-            value, stride = node("Relu", value) if len(stage) > 1 else value, stride * layer.stride
+        for layer, stage, folded in zip(self._layers, self._stages, self.weights(), strict=True):
+            weights = map(graph.constant, folded)
+            value = graph.node("Conv", value, *weights, strides=[layer.stride] * 2, pads=[layer.padding] * 4)
+            value, stride = graph.node("Relu", value) if len(stage) > 1 else value, stride * layer.stride
             if layer.joins is not None:
                 joined, finer = outputs[layer.joins]
-                scales = constant(torch.tensor([1, 1, stride / finer, stride / finer]))
+                scales = graph.constant(np.array([1, 1, stride / finer, stride / finer], np.float32))
                 repeat = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-                value, stride = node("Add", node("Resize", value, "", scales, **repeat), joined), finer
+                value, stride = (
+                    graph.node("Add", graph.node("Resize", value, "", scales, **repeat), joined),
+                    finer,
+                )
             outputs.append((value, stride))
-        ends = (
-            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, channels, None, None])]
-            for name, channels in (("planes", self._channels), (value, self._layers[-1].channels))
-        )
-        graph = helper.make_graph(nodes, "network", next(ends), next(ends), constants)
-        model = helper.make_model(
-            graph, ir_version=FILE_FORMAT, opset_imports=[helper.make_opsetid("", OPSET)]
-        )
-        return Network(model.SerializeToString())
+        return graph.network(np.float32, (self._channels, None, None))

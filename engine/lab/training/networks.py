@@ -8,6 +8,7 @@ import numpy as np
 from engine.lab.training import locator, thumbnails, vessels
 from engine.lab.training.consensus import label_by_consensus
 from engine.lab.training.fitting import Trainee
+from engine.lab.training.quantizing import quantized
 from engine.models import save_network
 
 RATE = 7e-3
@@ -30,7 +31,7 @@ def train(data: Path) -> None:
         own = label_by_consensus(data) if second else []
         crops = vessels.Crops(random, known_vessels + [each.vessels for each in own])
         vessel_network.fit("Vessel network", crops, vessels.vessel_loss, VESSEL_STEPS[second], RATE)
-        save_network("vessels", vessel_network.export())
+        save_network("vessels", quantized(vessel_network.export(), vessels.whole_fields(expert_vessels)))
 
         own_discs = [(each.vessels.field, each.disc, each.side) for each in own if each.disc]
         examples = [

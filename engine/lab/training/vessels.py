@@ -78,6 +78,11 @@ def synthetic_examples() -> list[Example]:
     ]
 
 
+def whole_fields(examples: Sequence[Example]) -> list[Floats]:
+    """The network's input for each."""
+    return [flatten(each.field.image, each.field.mask).planes for each in examples]
+
+
 def _expert_example(mask: Path) -> Example:
     return _example(read_field(photograph_of(mask)), read_mask(mask) > 0, 1.0)
 
