@@ -1,14 +1,17 @@
 """Refines proposals, cheaply at first, and spends the full fit on those that show promise."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.arrays import Doubles, Mask
 from engine.kernels import kernel, subkernel
 from engine.matching.maps import Nearest
+from engine.matching.partners import LAID, Laid
 from engine.matching.proposals import Proposals, Turns, is_plausible, samples_between, squared
 from engine.matching.samples import Samples
 from engine.matching.scoring import final_score, promise
-from engine.matching.warp import CURVED, RADIUS, RIGID, Warp, improve, start_warp, warped
+from engine.matching.warp import CURVED, FIT, MOST_IN_FIT, RADIUS, RIGID, Warp, improve, start_warp, warped
 
 SCREENING = ((120.0, 64, 6.0), (120.0, 64, 4.0), (200.0, 100, 3.5))
 FITTING = (
@@ -17,7 +20,7 @@ FITTING = (
     (340.0, 300, 4.0),
     (450.0, 300, 3.5),
     (800.0, 400, 3.0),
-    (800.0, 800, 2.0),
+    (800.0, MOST_IN_FIT, 2.0),
 )
 """For each step: the reach from the anchor, the samples used, and the slack. The fit grows from where it
 holds."""
@@ -27,7 +30,7 @@ POLISHING = (
     (800.0, 400, 6.0),
     (800.0, 400, 5.0),
     (800.0, 400, 3.5),
-    (800.0, 800, 2.0),
+    (800.0, MOST_IN_FIT, 2.0),
 )
 WORTH_POLISHING = 2.0
 """A fit that scores this gets the wide slack that draws in a far part of the field, which would otherwise
@@ -46,11 +49,11 @@ UNPROMISING_SCORE = 0.3
 @subkernel
 def _fit(
     nearest: Nearest, samples: Samples, anchor: complex, warp: Warp, terms: int,
-    steps: tuple[tuple[float, int, float], ...], chosen: Samples, system: Doubles,
+    steps: tuple[tuple[float, int, float], ...], chosen: Samples, laid: Laid, fit: Any,
 ) -> None:  # fmt: skip
     for reach, most, slack in steps:
         count = samples_between(samples, anchor, 0.0, reach, chosen[:most])
-        improve(nearest, chosen[:count], warp, terms, slack, system)
+        improve(nearest, chosen[:count], warp, terms, slack, laid, fit)
 
 
 @kernel
@@ -64,32 +67,32 @@ def align(
     turns: Turns,
 ) -> tuple[Doubles, Warp]:
     """A score and a warp for each proposal. One that repeats a better one, or leads nowhere, scores zero."""
-    warps, system = (
-        np.zeros((len(proposals), CURVED), np.complex128),
-        np.empty((2 * CURVED + 1, 2 * CURVED + 1)),
-    )
-    chosen, promises = np.empty(FITTING[-1][1], np.uint32), np.zeros(len(proposals))
+    warps, laid, fit = np.zeros((len(proposals), CURVED), np.complex128), np.empty(1, LAID), np.empty(1, FIT)
+    chosen, promises = np.empty(MOST_IN_FIT, np.uint32), np.zeros(len(proposals))
     for i in range(len(proposals)):
         proposal = proposals[i]
         if proposal.merit > 0:
             start_warp(warps[i], proposal.anchor, proposal.target, proposal.factor)
-            _fit(nearest, moving, proposal.anchor, warps[i], RIGID, SCREENING, chosen, system)
+            _fit(nearest, moving, proposal.anchor, warps[i], RIGID, SCREENING, chosen, laid[0], fit[0])
             count = samples_between(moving, proposal.anchor, 0.0, SCREENING[-1][0], chosen[:SCREENED])
             if is_plausible(warps[i, 1] * (1 / RADIUS), turns):
-                promises[i] = promise(nearest, fixed_visible, chosen[:count], warps[i])
+                promises[i] = promise(nearest, fixed_visible, chosen[:count], warps[i], laid[0])
     scores = np.zeros(len(proposals))
     for _ in range(MOST_FITTED):
         i = _take_best(promises, warps, scores, proposals)
         if i >= 0 and scores[i] == UNPROMISING_SCORE:
-            _fit(nearest, moving, proposals[i].anchor, warps[i], CURVED, FITTING, chosen, system)
+            _fit(nearest, moving, proposals[i].anchor, warps[i], CURVED, FITTING, chosen, laid[0], fit[0])
             scores[i] = max(
-                scores[i], final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i])
+                scores[i],
+                final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i], laid[0]),
             )
             if scores[i] > WORTH_POLISHING:
-                _fit(nearest, moving, proposals[i].anchor, warps[i], CURVED, POLISHING, chosen, system)
+                _fit(
+                    nearest, moving, proposals[i].anchor, warps[i], CURVED, POLISHING, chosen, laid[0], fit[0]
+                )
                 scores[i] = max(
                     UNPROMISING_SCORE,
-                    final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i]),
+                    final_score(nearest, fixed, fixed_visible, moving, moving_visible, warps[i], laid[0]),
                 )
     return scores, warps
 

@@ -14,11 +14,12 @@ import numpy as np
 from engine.arrays import Doubles, Floats, Mask
 from engine.kernels import kernel
 from engine.matching.fitting import Fit, Maps
-from engine.matching.maps import NONE, Nearest
+from engine.matching.maps import Nearest
+from engine.matching.partners import LAID, Laid, find_partners
 from engine.matching.samples import DIRECTIONS, VISIBLE_CELL, Samples, direction_of, place_of, strength_of
 from engine.matching.scoring import shows
 from engine.matching.template import CELLS
-from engine.matching.warp import RADIUS, Warp, partner, turn_of, unwarped, warped
+from engine.matching.warp import RADIUS, Warp, lay, lay_back, warped
 
 NEAR = 3.0
 """Pixels across a vessel within which it counts as found. A warp is this good all over the field."""
@@ -122,29 +123,35 @@ def _count(
     nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, backward: bool, excused: Mask
 ) -> Floats:
     """The clear samples found, and missed, in each cell of the fixed template. Found ones get `excused`."""
-    counts, turn = np.zeros((2, CELLS, CELLS), np.float32), -turn_of(warp) if backward else turn_of(warp)
+    counts, room = np.zeros((2, CELLS, CELLS), np.float32), np.empty(1, LAID)
+    if backward:
+        lay_back(samples, warp, room[0])
+    else:
+        lay(samples, warp, room[0])
+    find_partners(nearest, room[0], len(samples))
     for i in range(len(samples)):
-        clarity, (x, y) = min(1.0, (strength_of(samples[i]) - FAINT) / (CLEAR - FAINT)), place_of(samples[i])
-        if clarity > 0:
-            moved = unwarped(warp, complex(x, y)) if backward else warped(warp, complex(x, y))
-            if shows(visible, moved):
-                other, across = partner(nearest, moved, direction_of(samples[i]) + turn)
-                missed, place = other == NONE or abs(across) > NEAR, complex(x, y) if backward else moved
-                if not (missed and excused[i]):
-                    counts[int(missed), int(place.imag / VISIBLE_CELL), int(place.real / VISIBLE_CELL)] += (
-                        clarity**2
-                    )
-                excused[i] |= not missed
+        clarity, x, y = (
+            min(1.0, (strength_of(samples[i]) - FAINT) / (CLEAR - FAINT)),
+            room[0].x[i],
+            room[0].y[i],
+        )
+        if (clarity > 0) & shows(visible, x, y):
+            missed, (x, y) = abs(room[0].across[i]) > NEAR, place_of(samples[i]) if backward else (x, y)
+            cell = np.uint32(missed), np.uint32(y / VISIBLE_CELL), np.uint32(x / VISIBLE_CELL)
+            counts[cell] += clarity**2 * (not (missed & excused[i]))
+            excused[i] |= not missed
     return counts
 
 
-@kernel
 def on_vessels(nearest: Nearest, places: Doubles, angles: Doubles) -> Mask:
     """Whether there is a vessel at each (x, y) that runs at its angle."""
-    found = np.empty(len(places), np.bool_)
-    for i in range(len(places)):
-        other, across = partner(
-            nearest, complex(places[i, 0], places[i, 1]), round(angles[i] * DIRECTIONS / math.pi)
-        )
-        found[i] = other != NONE and abs(across) <= NEAR
-    return found
+    room, count = np.zeros(1, LAID), len(places)
+    room["x"][0, :count], room["y"][0, :count] = places.T
+    room["way"][0, :count] = np.rint(angles * DIRECTIONS / math.pi) % DIRECTIONS
+    _find_partners(nearest, room, count)
+    return np.asarray(np.abs(room["across"][0, :count]) <= NEAR)
+
+
+@kernel
+def _find_partners(nearest: Nearest, room: Laid, count: int) -> None:
+    find_partners(nearest, room[0], count)

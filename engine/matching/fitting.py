@@ -77,15 +77,27 @@ class Fit:
     moving: Maps
     """The template as it was warped: perhaps its mirror image."""
 
+    def is_like(self, other: "Fit") -> bool:
+        return self.moving is other.moving and all(
+            abs(self.warp.item(term) - other.warp.item(term)) <= SAME_FIT for term in range(RIGID)
+        )
 
-def upright_fits(fixed: Maps, moving: Maps, effort: Effort | None = None) -> list[Fit]:
-    effort = effort or UPRIGHT_EFFORTS[_doubt(fixed.template, moving.template)]
+
+def efforts_for(*templates: Template) -> tuple[Effort, Effort]:
+    """What their discs call for: upright, and in the other poses."""
+    discs = [each.disc for each in templates if each.disc and each.landmarks.sure]
+    cut = any(abs(disc.center - MIDDLE) + disc.radius / 2 > RADIUS for disc in discs)
+    doubt = 2 if len(discs) < len(templates) else int(cut)
+    return UPRIGHT_EFFORTS[doubt], TURNED_EFFORTS[doubt]
+
+
+def upright_fits(fixed: Maps, moving: Maps, effort: Effort) -> list[Fit]:
     return _fits(fixed, moving, UPRIGHT, effort)
 
 
-def turned_fits(fixed: Maps, moving: Maps) -> list[Fit]:
+def turned_fits(fixed: Maps, moving: Maps, effort: Effort) -> list[Fit]:
     """In every pose but the upright one."""
-    fits, effort = [], TURNED_EFFORTS[_doubt(fixed.template, moving.template)]
+    fits = []
     for each in (moving, moving.mirrored):
         turns = other_turns(fixed.template.landmarks, each.template.landmarks, mirrored=each is not moving)
         fits += _fits(fixed, each, turns, effort) if len(turns) else []
@@ -107,8 +119,7 @@ def distinct(fits: list[Fit]) -> list[Fit]:
     """Without those that say the same as a better one."""
     kept: list[Fit] = []
     for fit in sorted(fits, key=lambda each: -each.agreement):
-        alike = (other for other in kept if other.moving is fit.moving)
-        if all(np.abs(fit.warp - other.warp)[:RIGID].max() > SAME_FIT for other in alike):
+        if not any(fit.is_like(other) for other in kept):
             kept.append(fit)
     return kept
 
@@ -144,11 +155,3 @@ def _propose(fixed: Maps, moving: Template, turns: Turns, effort: Effort) -> Pro
 
 def _suits_one_camera(size_ratio: float) -> bool:
     return 1 / OTHER_CAMERA < size_ratio < OTHER_CAMERA
-
-
-def _doubt(*templates: Template) -> int:
-    """Which of three efforts the discs call for."""
-    discs = [each.disc for each in templates if each.disc and each.landmarks.sure]
-    if len(discs) < len(templates):
-        return 2
-    return any(abs(disc.center - MIDDLE) + disc.radius / 2 > RADIUS for disc in discs)

@@ -34,11 +34,10 @@ def share_enough(first: Template, second: Template) -> bool:
     zoom = second.disc.radius / first.disc.radius if first.disc and second.disc else 1.0
     factor = cmath.rect(zoom, cmath.phase(ways[1] / ways[0]) if known else 0.0)
     ours, theirs = _disc_place(first), _disc_place(second)
-    shared = min(
-        _shown(first.samples, second.visible, ours, theirs, factor),
-        _shown(second.samples, first.visible, theirs, ours, 1 / factor),
+    enough = ENOUGH if first.landmarks.sure and second.landmarks.sure else ENOUGH_IN_DOUBT
+    return _shows_enough(first.samples, second.visible, ours, theirs, factor, enough) and _shows_enough(
+        second.samples, first.visible, theirs, ours, 1 / factor, enough
     )
-    return shared >= (ENOUGH if first.landmarks.sure and second.landmarks.sure else ENOUGH_IN_DOUBT)
 
 
 def overlap_fits(fixed: Maps, moving: Maps) -> list[Fit]:
@@ -62,9 +61,14 @@ def _disc_place(template: Template) -> complex:
 
 
 @kernel
-def _shown(samples: Samples, visible: Mask, anchor: complex, target: complex, factor: complex) -> float:
+def _shows_enough(
+    samples: Samples, visible: Mask, anchor: complex, target: complex, factor: complex, enough: int
+) -> bool:
     total = 0.0
     for sample in samples:
         x, y = place_of(sample)
-        total += strength_of(sample) ** 2 * shows(visible, target + factor * (complex(x, y) - anchor))
-    return total
+        moved = target + factor * (complex(x, y) - anchor)
+        total += strength_of(sample) ** 2 * shows(visible, moved.real, moved.imag)
+        if total >= enough:
+            return True
+    return False

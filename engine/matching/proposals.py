@@ -61,12 +61,13 @@ def is_plausible(factor: complex, turns: Turns) -> bool:
 @subkernel
 def samples_between(samples: Samples, center: complex, inner: float, outer: float, chosen: Samples) -> int:
     """Fill `chosen` with the first samples in a ring about `center`, and return how many there were."""
-    count = 0
-    for sample in samples:
-        x, y = place_of(sample)
-        gap = squared(complex(x, y) - center)
-        chosen[count] = sample
-        count += (gap > inner * inner) & (gap < outer * outer)
-        if count == len(chosen):
+    count, across, down = np.uint64(0), np.float32(center.real), np.float32(center.imag)
+    least, most = np.float32(inner * inner), np.float32(outer * outer)
+    for i in range(len(samples)):
+        x, y = place_of(samples[i])
+        gap = (x - across) * (x - across) + (y - down) * (y - down)
+        chosen[count] = samples[i]
+        count += np.uint64((gap > least) & (gap < most))
+        if count == np.uint64(len(chosen)):
             break
-    return count
+    return int(np.int64(count))

@@ -13,10 +13,12 @@ Samples = NDArray[np.uint32]
 
 SIZE = 512
 """The side of the working image, which 11 bits of quarter pixels span."""
+MOST_SAMPLES = 1620
+"""With a template's other parts, this keeps it within 8 KB."""
 MIRROR = SIZE - 1 / 4
 DIRECTIONS, STRENGTHS = 64, 16
-COSINES = np.cos(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
-SINES = np.sin(np.arange(DIRECTIONS) * math.pi / DIRECTIONS)
+COSINES = np.cos(np.arange(DIRECTIONS) * math.pi / DIRECTIONS).astype(np.float32)
+SINES = np.sin(np.arange(DIRECTIONS) * math.pi / DIRECTIONS).astype(np.float32)
 
 VISIBLE_CELL = 16
 """Pixels on each side of a cell of the visible region."""
@@ -48,7 +50,7 @@ def mirrored(samples: Samples) -> Samples:
 
 @subkernel
 def place_of(sample: Any) -> tuple[Any, Any]:
-    return (sample & 2047) / 4, (sample >> 11 & 2047) / 4
+    return np.float32(sample & 2047) / np.float32(4), np.float32(sample >> 11 & 2047) / np.float32(4)
 
 
 @subkernel
@@ -59,7 +61,7 @@ def direction_of(sample: Any) -> Any:
 
 @subkernel
 def strength_of(sample: Any) -> Any:
-    return (sample >> 28) / (STRENGTHS - 1)
+    return np.float32(sample >> 28) / np.float32(STRENGTHS - 1)
 
 
 @subkernel

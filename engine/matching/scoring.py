@@ -6,20 +6,11 @@ import numpy as np
 
 from engine.arrays import Mask
 from engine.kernels import subkernel
-from engine.matching.maps import NONE, Nearest
+from engine.matching.maps import Nearest
+from engine.matching.partners import SAME_WAY, Laid, find_partners, is_inside, turned
 from engine.matching.proposals import squared
-from engine.matching.samples import (
-    COSINES,
-    DIRECTIONS,
-    SINES,
-    SIZE,
-    VISIBLE_CELL,
-    Samples,
-    direction_of,
-    place_of,
-    strength_of,
-)
-from engine.matching.warp import MIDDLE, RADIUS, SAME_WAY, Warp, partner, turn_of, warped
+from engine.matching.samples import COSINES, SINES, VISIBLE_CELL, Samples, place_of, strength_of
+from engine.matching.warp import MIDDLE, RADIUS, Warp, lay
 
 TIGHT, LOOSE = 1.2, 2.5
 """Pixels across the vessel at which agreement has fallen to nothing: for the score, and for rough
@@ -39,41 +30,48 @@ the score."""
 
 
 @subkernel
-def shows(visible: Mask, place: complex) -> bool:
-    inside = 0 <= place.real < SIZE and 0 <= place.imag < SIZE
-    return inside and bool(visible[int(place.imag / VISIBLE_CELL), int(place.real / VISIBLE_CELL)])
+def shows(visible: Mask, x: float, y: float) -> bool:
+    inside = is_inside(np.float32(x), np.float32(y))
+    row, column = np.uint32(y * inside) // VISIBLE_CELL, np.uint32(x * inside) // VISIBLE_CELL
+    return bool(inside & visible[np.uint32(row), np.uint32(column)])
 
 
 @subkernel
-def agreement(nearest: Nearest, moved: complex, direction: int, strength: float, tolerance: float) -> float:
-    """From 0 to 1: how surely the fixed template has a vessel at this place that runs this way."""
-    other, across = partner(nearest, moved, direction)
-    if other == NONE or abs(across) >= tolerance:
-        return 0.0
-    x, y = place_of(other)
-    turned = (direction_of(other) - direction + DIRECTIONS // 2) % DIRECTIONS - DIRECTIONS // 2
-    fit = (1 - (across / tolerance) ** 2) * (1 - (turned / (SAME_WAY + 1)) ** 2)
-    return float((squared(complex(x, y) - moved) < ALONG**2) * fit * math.sqrt(strength * strength_of(other)))
+def _agreement(nearest: Nearest, laid: Laid, count: int, tolerance: np.float32) -> np.float32:
+    """The sum of how surely, from 0 to 1, the fixed template has a vessel at each place that runs its way."""
+    find_partners(nearest, laid, count)
+    total, zero, one = np.float32(0), np.float32(0), np.float32(1)
+    for i in range(count):
+        other, (x, y) = laid.partner[i], place_of(laid.partner[i])
+        off, slant = (
+            laid.across[i] / tolerance,
+            np.float32(turned(other, laid.way[i])) / np.float32(SAME_WAY + 1),
+        )
+        near = (x - laid.x[i]) * (x - laid.x[i]) + (y - laid.y[i]) * (y - laid.y[i]) < np.float32(ALONG**2)
+        fit = max(zero, one - off * off) * (one - slant * slant) * np.float32(near)
+        total += fit * np.sqrt(laid.weight[i] * strength_of(other))
+    return total
 
 
 @subkernel
 def tally(
-    nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, tolerance: float
+    nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, tolerance: float, laid: Laid
 ) -> tuple[float, float, float]:
     """Of the samples that the fixed template shows: their agreement, that of chance, and their strength."""
-    found, chance, length, turn, side = 0.0, 0.0, 0.0, turn_of(warp), ASIDE
-    for sample in samples:
-        x, y = place_of(sample)
-        moved, strength = warped(warp, complex(x, y)), strength_of(sample)
-        if shows(visible, moved):
-            way, side = (direction_of(sample) + turn) & (DIRECTIONS - 1), -side
-            beside = moved + complex(-SINES[way] * side, COSINES[way] * side)
-            found += agreement(nearest, moved, way, strength, tolerance)
-            chance += agreement(nearest, beside, way, strength, tolerance)
-            length += strength
+    lay(samples, warp, laid)
+    length = np.float32(0)
+    for i in range(len(samples)):
+        laid.weight[i] = strength_of(samples[i]) * np.float32(shows(visible, laid.x[i], laid.y[i]))
+        length += laid.weight[i]
+    found = _agreement(nearest, laid, len(samples), np.float32(tolerance))
+    for i in range(len(samples)):
+        side = np.float32(ASIDE if i & 1 else -ASIDE)
+        laid.x[i] -= SINES[laid.way[i]] * side
+        laid.y[i] += COSINES[laid.way[i]] * side
+    chance = _agreement(nearest, laid, len(samples), np.float32(tolerance))
     # A shrunken template has more samples on each stretch of vessel, and they are no more evidence.
     crowding = min(1.0, math.sqrt(squared(warp[1])) / RADIUS)
-    return found * crowding, chance * crowding, length * crowding
+    return float(found * crowding), float(chance * crowding), float(length * crowding)
 
 
 @subkernel
@@ -82,14 +80,15 @@ def _shown_length(fixed: Samples, visible: Mask, warp: Warp) -> float:
     inverse, length = warp[1].conjugate() * (RADIUS / squared(warp[1])), 0.0
     for sample in fixed:
         x, y = place_of(sample)
-        length += strength_of(sample) * shows(visible, MIDDLE + (complex(x, y) - warp[0]) * inverse)
+        moved = MIDDLE + (complex(x, y) - warp[0]) * inverse
+        length += strength_of(sample) * shows(visible, moved.real, moved.imag)
     return length * min(1.0, math.sqrt(squared(inverse)))
 
 
 @subkernel
-def promise(nearest: Nearest, visible: Mask, samples: Samples, warp: Warp) -> float:
+def promise(nearest: Nearest, visible: Mask, samples: Samples, warp: Warp, laid: Laid) -> float:
     """How well a rough alignment does on a few samples."""
-    found, chance, length = tally(nearest, visible, samples, warp, LOOSE)
+    found, chance, length = tally(nearest, visible, samples, warp, LOOSE, laid)
     return (found - chance) / math.sqrt(chance + 0.05 * length + 3)
 
 
@@ -101,9 +100,10 @@ def final_score(
     moving: Samples,
     moving_visible: Mask,
     warp: Warp,
+    laid: Laid,
 ) -> float:
     """(agreement − chance) / √(shared length), less what the alignment had to bend."""
-    found, chance, length = tally(nearest, fixed_visible, moving, warp, TIGHT)
+    found, chance, length = tally(nearest, fixed_visible, moving, warp, TIGHT, laid)
     shared = math.sqrt(length * _shown_length(fixed, moving_visible, warp))
     evidence = found - CHANCE_WEIGHT * chance
     bend = 0.0

@@ -14,6 +14,7 @@ from engine.errors import TemplateError
 from engine.matching.samples import (
     DIRECTIONS,
     MIRROR,
+    MOST_SAMPLES,
     SIZE,
     VISIBLE_CELL,
     Samples,
@@ -26,8 +27,8 @@ from engine.matching.samples import (
 )
 from engine.tracing.graph import Trace
 
-MOST_SAMPLES, MOST_BRANCHES = 1620, 140
-"""These keep a template, with its projection and photo hash, within 8 KB."""
+MOST_BRANCHES = 140
+"""Few photographs have more, and the lowest ranks are mostly noise."""
 CELLS = SIZE // VISIBLE_CELL
 NEARBY, LEAST_VESSEL = 1.5, 0.6
 """A cell is visible if the cells within about NEARBY of it average this many clear traced points."""
@@ -69,7 +70,7 @@ class Template:
         )
         return Template(
             mirrored(self.samples),
-            self.branches * np.array([-1, 1], np.float32) + np.array([MIRROR, 0], np.float32),
+            (MIRROR - self.branches.view(np.complex64).conj()).view(np.float32),
             Landmarks(disc, self.landmarks.sure, -nasal.conjugate()),
             self.visible[:, ::-1].copy(),
         )

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats
 from engine.kernels import kernel, subkernel
-from engine.matching.maps import BORDER, COARSE, COARSE_SIDE, bearing_of
+from engine.matching.maps import VOTER, Voters, enlist, place_voters
 from engine.matching.proposals import Proposals, Turns, is_plausible, offer, samples_between, squared
-from engine.matching.samples import Samples, direction_of, place_of, steps_of
+from engine.matching.samples import Samples
 
 NEIGHBORS = 5
 NEAREST_NEIGHBOR = 18
@@ -25,6 +25,8 @@ BUCKET = 64
 WITNESSES, WITNESS_REACH, WITNESS_POOL = 24, 85, 400
 """A match of triangles is tested on this many centerline samples, within this many pixels of the apex,
 which are drawn from the first so many of the template."""
+BY_CHANCE = 0.7
+"""The level, of 3, that a witness must find on average before a match of triangles has any merit."""
 
 TRIANGLE = np.dtype([("apex", "c16"), ("side", "c16"), ("inner", "f8"), ("outer", "f8")])
 """`side` leads from the apex to the farther corner. `inner` and `outer` are the inner and outer products
@@ -79,14 +81,11 @@ def index_triangles(triangles: Triangles) -> Buckets:
 
 
 @subkernel
-def _support(coarse: Bytes, witnesses: Samples, anchor: complex, target: complex, factor: complex) -> int:
-    support, turn = 0, steps_of(factor)
-    for sample in witnesses:
-        x, y = place_of(sample)
-        moved = (target + factor * (complex(x, y) - anchor)) * (1 / COARSE)
-        column, row = int(moved.real + BORDER), int(moved.imag + BORDER)
-        if 0 <= column < COARSE_SIDE and 0 <= row < COARSE_SIDE:
-            support += coarse[bearing_of(direction_of(sample) + turn), row, column]
+def _support(coarse: Bytes, witnesses: Voters, count: int, target: complex, factor: complex) -> int:
+    place_voters(witnesses, WITNESSES, target, factor, 1)
+    support = 0
+    for i in range(count):
+        support += coarse[witnesses.cell[i]] & 3
     return support
 
 
@@ -101,20 +100,24 @@ def propose_by_triangles(
     proposals: Proposals,
 ) -> None:
     """Lay the moving `triangles` on the `known` ones of like shape, and test the vessels nearby."""
-    witnesses, count, least = np.empty(WITNESSES, np.uint32), 0, 0.0
+    chosen, witnesses, count, least = np.empty(WITNESSES, np.uint32), np.zeros(1, VOTER), 0, 0.0
+    fitting = np.empty(BUCKET, np.uint16)
     for i in range(len(triangles)):
         ours = triangles[i]
         if i == 0 or ours.apex != triangles[i - 1].apex:
-            count = samples_between(samples[:WITNESS_POOL], ours.apex, 10.0, float(WITNESS_REACH), witnesses)
+            count = samples_between(samples[:WITNESS_POOL], ours.apex, 10.0, float(WITNESS_REACH), chosen)
+            enlist(chosen[:count], ours.apex, witnesses[0])
         row, column = _shape_bin(ours.inner), _shape_bin(ours.outer)
         inverse = ours.side.conjugate() * (1 / squared(ours.side))
-        for entry in range(buckets[row, column, 0]):
-            theirs = known[buckets[row, column, entry + 1]]
+        bucket, found = buckets[row, column], np.uint64(0)
+        for entry in range(bucket[0]):
+            theirs, fitting[found] = known[np.uint16(bucket[entry + 1])], bucket[entry + 1]
+            alike = abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES
+            found += np.uint64(alike & is_plausible(theirs.side * inverse, turns))
+        for entry in range(np.int64(found)):
+            theirs = known[fitting[entry]]
             factor = theirs.side * inverse
-            if abs(ours.inner - theirs.inner) + abs(ours.outer - theirs.outer) < 2 / SHAPES and is_plausible(
-                factor, turns
-            ):
-                support = _support(coarse, witnesses[:count], ours.apex, theirs.apex, factor)
-                merit = (support - 0.7 * count) * math.sqrt(math.sqrt(min(1.0, squared(factor))))
-                if merit > least:
-                    least = offer(proposals, merit, ours.apex, theirs.apex, factor)
+            support = _support(coarse, witnesses[0], count, theirs.apex, factor) - BY_CHANCE * count
+            merit = support * math.sqrt(math.sqrt(min(1.0, squared(factor)))) if support > least else 0.0
+            if merit > least:
+                least = offer(proposals, merit, ours.apex, theirs.apex, factor)

@@ -9,7 +9,16 @@ import numpy as np
 
 from engine.matching.alignment import UNPROMISING_SCORE
 from engine.matching.contradiction import OTHER_ALIGNMENT, Shares, agreeing_shares, curvature
-from engine.matching.fitting import THOROUGH, Fit, Maps, distinct, turned_fits, upright_fits, zoomed_fits
+from engine.matching.fitting import (
+    THOROUGH,
+    Fit,
+    Maps,
+    distinct,
+    efforts_for,
+    turned_fits,
+    upright_fits,
+    zoomed_fits,
+)
 from engine.matching.overlap import overlap_fits
 
 CERTAIN = 5.0
@@ -28,8 +37,10 @@ FOR_EACH_RADIUS = 0.3
 LEAST_WITHOUT_DISCS, TRUNK_SLACK, DISCS_APART = 0.59, 0.15, 0.15
 """Where no two discs vouch for a fit: the limit for the picture that agrees less, how far a lone disc's trunk
 may fall short of it, and what is added if two sure discs lie apart."""
+COINCIDING = 0.3
+"""Radii. Discs this far apart vouch for nothing."""
 WITHOUT_DISCS = 0.9
-"""Such a fit keeps this share of its agreement, since it was picked from many more."""
+"""A fit that nothing vouches for keeps this share of its agreement, since it was picked from many more."""
 SUSPECT_TRUNK, SUSPECT_WITHOUT_DISCS = 0.1, 0.33
 """Added to the limits for a fit that marks could explain."""
 WORTH_SUSPECTING = 0.5
@@ -51,15 +62,16 @@ class Weighed:
 
 
 def best_fit(fixed: Maps, moving: Maps) -> Weighed:
-    fits = distinct(upright_fits(fixed, moving) + overlap_fits(fixed, moving))
+    effort, turned_effort = efforts_for(fixed.template, moving.template)
+    fits = distinct(upright_fits(fixed, moving, effort) + overlap_fits(fixed, moving))
     if any(each.agreement > OTHER_ALIGNMENT for each in fits):
         if (best := _weigh(fixed, fits, suspicion=1.0)).score >= CERTAIN:
             return replace(best, score=best.unsuspecting)
         # Marks may be what agrees, or what contradicts. Their other alignments would give them away.
-        fits += upright_fits(fixed, moving, THOROUGH)
+        fits += upright_fits(fixed, moving, THOROUGH) if effort is not THOROUGH else []
     else:  # a long shot counts only if it is far beyond chance, so it gives no stranger another try
         fits += [each for each in zoomed_fits(fixed, moving) if each.agreement >= CERTAIN]
-    return _weigh(fixed, distinct(fits + turned_fits(fixed, moving)))
+    return _weigh(fixed, distinct(fits + turned_fits(fixed, moving, turned_effort)))
 
 
 def _weigh(fixed: Maps, fits: list[Fit], suspicion: float | None = None) -> Weighed:
@@ -94,9 +106,16 @@ def _score(agreement: float, shares: Shares, suspicion: float, sure_discs: bool)
         least = min(margin, shares.overall - LEAST_OVERALL, shares.lesser - LEAST_LESSER)
         return UNPROMISING_SCORE + AT_THE_LIMIT * math.pow(10, least / TENFOLD)
 
-    limit = LEAST_WITHOUT_DISCS + SUSPECT_WITHOUT_DISCS * suspicion + DISCS_APART * sure_discs
+    # Two discs that coincide vouch for a fit even if a picture is too poor to show the vessels about them.
+    apart = (
+        min(1.0, shares.disc_gap / COINCIDING)
+        if shares.trunk is None and shares.disc_gap is not None
+        else 1.0
+    )
+    limit = LEAST_WITHOUT_DISCS + SUSPECT_WITHOUT_DISCS * suspicion + DISCS_APART * sure_discs * apart
     score = min(
-        WITHOUT_DISCS * agreement, ceiling(min(shares.lesser, (shares.trunk or 1) + TRUNK_SLACK) - limit)
+        WITHOUT_DISCS**apart * agreement,
+        ceiling(min(shares.lesser, (shares.trunk or 1) + TRUNK_SLACK) - limit),
     )
     if shares.trunk is not None and shares.disc_gap is not None:
         limit = (
