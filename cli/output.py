@@ -146,26 +146,14 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
 
 def load_engine(searching: bool = False) -> None:
     """Load the kernels. If they have to be compiled, as on the first start, say so step by step."""
-    from numba.core import event
-
-    from engine import warm_up
     from engine.batch import keep_opencv_to_one_thread
+    from engine.warming import is_compiled, warm_up
+
+    def announce(step: str, fraction: float) -> None:
+        note(f"Preparing the engine, on the first start only: {fraction:4.0%}  {step}")
 
     keep_opencv_to_one_thread()
-    unannounced: list[str] = []
-
-    def begin(step: str, fraction: float) -> None:
-        unannounced[:] = [f"Preparing the engine, on the first start only: {fraction:4.0%}  {step}"]
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            if unannounced:
-                note(unannounced.pop())
-
-        on_end = on_start
-
-    with event.install_listener("numba:compile", Announcer()):
-        warm_up(begin, searching)
+    warm_up(None if is_compiled(searching) else announce, searching)
 
 
 def _jsonable(value: object) -> object:

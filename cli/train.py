@@ -18,6 +18,7 @@ class Stage(StrEnum):
     OUTLINE = "outline"
     CALIBRATION = "calibration"
     PROJECTION = "projection"
+    PATCHES = "patches"
 
 
 def train(
@@ -33,7 +34,9 @@ def train(
     stages = [stage for stage in Stage if not only or stage in only]
     if missing := [name for name in ("identity", "disc", "vessels") if not (data / name).is_dir()]:
         raise output.UsageError(f"{data} has no {missing[0]} folder. See docs/method.md for the layout.")
-    if {Stage.NETWORKS, Stage.OUTLINE} & set(stages) and not (find_spec("torch") and find_spec("skimage")):
+    if {Stage.NETWORKS, Stage.OUTLINE, Stage.PATCHES} & set(stages) and not (
+        find_spec("torch") and find_spec("skimage")
+    ):
         raise output.UsageError(
             'Training needs PyTorch. In the source folder, run: pip install -e ".[train]"'
         )

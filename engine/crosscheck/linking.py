@@ -19,27 +19,25 @@ from engine.crosscheck.filing import ArchiveError
 from engine.crosscheck.journal import Journal, key_of
 from engine.crosscheck.readings import Reading
 from engine.errors import ImageError
-from engine.matching.poses import SURE_OF_WAY
-from engine.search.anchors import NEAR, POSED, WIDE
-from engine.search.projection import shipped_projector
-from engine.search.shortlist import PROJECTION_SIZE, Projections, shortlist
-from engine.search.signature import Anchor
+from engine.search import Index
+from engine.search.anchors import NEAR, POSED
+from engine.search.queries import Look
+from engine.search.searching import Orders, Way
+from engine.search.shortlist import best_rows
 
 Job = TypeVar("Job")
 
 OWN = 6
 """A photograph is compared with at most this many of its own subject's: the most alike."""
-FIRST_LOOK, SECOND_LOOK = 5, 4
+FIRST_LOOK, SECOND_LOOK = 3, 3
 """Comparisons with other subjects' photographs, for each photograph of the archive. Those of the second
 look are all spent on the eyes that do not fit their subject. A match that is not among the first few is
 seldom among the first hundred."""
 FEWEST_COMPARISONS = 6000
 """A small archive gets this many in each look, which takes a few seconds."""
-DEEPEST = 1500
-WITHOUT_DISC = 4
-"""A photograph without a sure disc is searched this many times as deep."""
-LEVEL_VIEWS = [*NEAR, Anchor(degrees=180), Anchor(flipped=True), Anchor(degrees=180, flipped=True)]
-"""Enough for a picture that surely does not lie on its side."""
+DEEPEST = 100
+QUICK, THOROUGH = Look(64, 6), Look(400, 16)
+"""Votes for every photograph, and for those that have no sure disc or do not fit their subject."""
 FELLOWS = 3
 """How many photographs of each eye are compared when two subjects share an eye."""
 
@@ -59,12 +57,8 @@ class _Linker:
     def __init__(self, readings: Sequence[Reading], journal: Journal) -> None:
         self._readings, self._journal = readings, journal
         self._archive = key_of([(each.key, each.subject, sorted(each.photo.sides)) for each in readings])
-        self._projections = np.array([each.projection for each in readings], np.int8).reshape(
-            -1, PROJECTION_SIZE
-        )
-        self._appearances = np.array([each.appearance for each in readings], np.float32)
+        self._index = Index().extended([each.search_entry for each in readings])
         self._retinas = [row for row, each in enumerate(readings) if len(each.template.samples)]
-        self._unplaced = [row for row in self._retinas if not readings[row].template.landmarks.sure]
         self._filed: dict[str, list[int]] = defaultdict(list)
         for row in self._retinas:
             self._filed[readings[row].subject].append(row)
@@ -73,10 +67,9 @@ class _Linker:
 
     def run(self) -> Links:
         identical = self._identical()
-        self._step("Comparing", self._first_look, self._depths(FIRST_LOOK, dict.fromkeys(self._retinas, 1)))
-        odd = (row for eye in self._odd_eyes() for row in eye.rows[:2])
-        shares = {row: 1 if self._readings[row].template.landmarks.sure else WITHOUT_DISC for row in odd}
-        self._step("Searching for odd eyes", self._second_look, self._depths(SECOND_LOOK, shares))
+        self._step("Comparing", self._first_look, self._depths(FIRST_LOOK, self._retinas))
+        odd = [row for eye in self._odd_eyes() for row in eye.rows[:2]]
+        self._step("Searching for odd eyes", self._second_look, self._depths(SECOND_LOOK, odd))
         self._step("Comparing the other eyes", lambda _, others: others, self._fellows())
         sure, perhaps = (
             {pair for pair, likeness in self._likenesses.items() if likeness >= least}
@@ -84,9 +77,9 @@ class _Linker:
         )
         return Links(self._scores, identical | sure | self._copies(perhaps - sure))
 
-    def _depths(self, each: int, shares: Mapping[int, int]) -> dict[int, int]:
-        one = max(each * len(self._retinas), FEWEST_COMPARISONS) / max(sum(shares.values()), 1)
-        return {row: min(int(one * share), DEEPEST) for row, share in shares.items()}
+    def _depths(self, each: int, rows: Sequence[int]) -> dict[int, int]:
+        comparisons = max(each * len(self._retinas), FEWEST_COMPARISONS)
+        return dict.fromkeys(rows, min(comparisons // max(len(rows), 1), DEEPEST))
 
     def _identical(self) -> set[Pair]:
         """Only the same pixels give the same template."""
@@ -140,39 +133,23 @@ class _Linker:
 
     def _first_look(self, row: int, depth: int) -> list[int]:
         template, own = self._readings[row].template, self._filed[self._readings[row].subject]
-        is_level = abs(template.landmarks.nasal.real) >= SURE_OF_WAY
-        views = shipped_projector()(template, LEVEL_VIEWS if is_level else NEAR + POSED)
+        ways = (NEAR, QUICK) if template.landmarks.sure else (THOROUGH,)
         # In a subject that is compared in full, each pair is left to its first photograph.
-        nearest = (
-            [each for each in own if each > row] if len(own) <= OWN else self._order(row, views, own, OWN)
-        )
-        return nearest + self._elsewhere(row, views, depth)
+        later = [each for each in own if each > row] if len(own) <= OWN else []
+        return later + self._likeliest(row, ways, OWN, depth)
 
     def _second_look(self, row: int, depth: int) -> list[int]:
-        """Half goes by appearance: the first look misses a match when one of the two has no sure disc."""
-        template, own = self._readings[row].template, self._filed[self._readings[row].subject]
-        views = shipped_projector()(template, NEAR + POSED + WIDE * (depth > len(WIDE)))
-        others = self._unplaced if template.landmarks.sure else self._retinas
-        return [
-            *(self._order(row, views, own, depth) if len(own) > OWN else []),
-            *(self._elsewhere(row, views, depth // 2) if views.any() else []),
-            *self._order(row, np.zeros_like(views), others, depth // 2 if views.any() else depth),
-        ]
+        return self._likeliest(row, (THOROUGH, NEAR + POSED), depth, depth)
 
-    def _elsewhere(self, row: int, views: Projections, depth: int) -> list[int]:
-        subject = self._readings[row].subject
-        order = self._order(row, views, None, depth + len(self._filed[subject]))
-        return list(islice((each for each in order if self._readings[each].subject != subject), depth))
-
-    def _order(self, row: int, views: Projections, among: list[int] | None, count: int) -> list[int]:
-        """The most alike, of all by default: by their vessels, or without a disc by camera and color."""
-        rows = slice(None) if among is None else among
-        if views.any():
-            places = shortlist(self._projections[rows], views, count)
-        else:
-            distances = np.linalg.norm(self._appearances[rows] - self._appearances[row], axis=1)
-            places = np.argsort(distances, kind="stable")[:count].tolist()
-        return places if among is None else [among[place] for place in places]
+    def _likeliest(self, row: int, ways: Sequence[Way], within: int, elsewhere: int) -> list[int]:
+        """About so many of a large subject's own photographs and of the others', shared among the orders."""
+        own, rows = self._filed[self._readings[row].subject], []
+        for merits in map(Orders(self._readings[row].template, self._index).by, ways):
+            if len(own) > OWN:
+                rows += [own[at] for at in np.argsort(-merits[own], kind="stable")[: 1 + within // len(ways)]]
+            merits[own] = 0
+            rows += best_rows(merits, -(-elsewhere // len(ways)))
+        return rows
 
     def _odd_eyes(self) -> list[Eye]:
         """Those that compete for one side of a subject, and are not the better supported."""

@@ -16,8 +16,7 @@ from engine.crosscheck.filing import FiledPhoto
 from engine.crosscheck.journal import Journal, key_of
 from engine.crosscheck.shading import CELLS, shading_of
 from engine.errors import ImageError
-from engine.search import project
-from engine.search.shortlist import Projections
+from engine.search import search_entry
 
 PICTURE_SIDE, PICTURE_QUALITY = 384, 80
 """A third of the report's width, as a JPEG that is small enough to keep for every photograph."""
@@ -31,7 +30,7 @@ class Reading:
     key: str
     """In the journal."""
     template: Template
-    projection: Projections
+    search_entry: bytes
     quality: Quality
     shading: Bytes
     aligned_hash: bytes
@@ -95,7 +94,7 @@ def _record(analysis: engine.Analysis) -> dict[str, Any]:
     color = cv2.mean(field.image[::8, ::8], field.mask[::8, ::8])[:3]
     parts = {
         "template": analysis.template.to_bytes(),
-        "projection": project(analysis.template).tobytes(),
+        "search entry": search_entry(analysis.template),
         "shading": shading_of(field).tobytes(),
         "aligned hash": engine.read_aligned_hash(analysis).to_bytes(),
         "picture": cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1].tobytes(),
@@ -115,7 +114,7 @@ def _reading(photo: FiledPhoto, key: str, modified: int, record: dict[str, Any])
         photo,
         key,
         Template.from_bytes(parts["template"]),
-        np.frombuffer(parts["projection"], np.int8),
+        parts["search entry"],
         Quality(record["quality"], tuple(map(Cause, record["causes"]))),
         np.frombuffer(parts["shading"], np.uint8).reshape(CELLS, CELLS),
         parts["aligned hash"],

@@ -58,6 +58,11 @@ def kernel(function: Function) -> Function:
         config.CACHE_DIR = previous
 
 
+def is_cached(compiled: Any) -> bool:
+    """Whether a kernel's machine code is in the cache."""
+    return any(Path(compiled.stats.cache_path).glob(f"*.{compiled.__name__}-*.nbc"))
+
+
 def subkernel(function: Function) -> Function:
     """Compile a step that only kernels call and that makes no arrays.
 

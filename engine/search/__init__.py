@@ -1,7 +1,6 @@
-"""1:N search: kernel Isomap projections order the gallery, and the matcher works down that order."""
+"""1:N search: Isomap projections and votes of patches order the gallery, and the matcher works down it."""
 
-from engine.search.projection import project
-from engine.search.searching import SearchResult, search
-from engine.search.shortlist import PROJECTION_SIZE
+from engine.search.index import Index, search_entry
+from engine.search.searching import search
 
-__all__ = ["PROJECTION_SIZE", "SearchResult", "project", "search"]
+__all__ = ["Index", "search", "search_entry"]

@@ -38,7 +38,7 @@ class Isomap:
         geodesics = self.geodesics_from(points)
         shifted = geodesics + np.float32(self.constant) * (geodesics > self.step)
         # The axes sum to zero, so the kernel's remaining centering terms vanish.
-        return np.asarray((self.column_means - np.square(shifted)) @ self.axes / 2, np.float32)
+        return np.asarray(np.vecmat(self.column_means - np.square(shifted), self.axes) / 2, np.float32)
 
     def geodesics_from(self, points: Floats) -> Floats:
         """From each point to each landmark, by way of the point's neighbors."""
@@ -53,7 +53,7 @@ class Isomap:
 
 def distances_between(points: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
     squares = np.einsum("ij,ij->i", points, points)[:, None] + np.einsum("ij,ij->i", others, others)
-    return np.asarray(np.sqrt(np.maximum(squares - 2 * points @ others.T, 0)))
+    return np.asarray(np.sqrt(np.maximum(squares - 2 * np.matvec(others, points), 0)))
 
 
 def reaches_of(distances: NDArray[Any], neighbors: int) -> NDArray[Any]:

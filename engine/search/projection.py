@@ -25,7 +25,7 @@ class Metric:
     axes: Floats
 
     def __call__(self, rows: Floats) -> Floats:
-        return unit_rows((rows - self.mean) @ self.axes)
+        return unit_rows(np.vecmat(rows - self.mean, self.axes))  # for a few rows, quicker than one product
 
 
 @dataclass(frozen=True, eq=False)

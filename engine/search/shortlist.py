@@ -27,20 +27,13 @@ def likeness(gallery: Projections, probes: Projections) -> Ints:
     return best
 
 
-def shortlist(gallery: Projections, probes: Projections, count: int) -> list[int]:
-    """The `count` most alike rows, the best first."""
-    scores = likeness(gallery, probes)
+def best_rows(merits: NDArray[Any], count: int) -> list[int]:
+    """Up to `count` rows whose merit is above zero, the best first."""
     # The best of a sample bounds the best of all from below, which spares sorting most of a large gallery.
-    sample = np.sort(scores[:: max(1, len(scores) // (count * SAMPLED_FOR_EACH))])
-    rows = np.flatnonzero(scores >= sample[-count]) if len(sample) > count else np.arange(len(scores))
-    return list(rows[np.argsort(-scores[rows], kind="stable")[:count]].tolist())
-
-
-def blank_rows(gallery: Projections) -> list[int]:
-    """The captures without a usable disc, which no order can place."""
-    words = np.ascontiguousarray(gallery).view(np.uint64)
-    suspects = np.flatnonzero(words[:, 0] == 0)
-    return list(suspects[~words[suspects].any(axis=1)].tolist())
+    sample = merits[:: max(1, len(merits) // (max(count, 1) * SAMPLED_FOR_EACH))]
+    least = np.sort(sample)[-count] if 0 < count < len(sample) else 0
+    rows = np.flatnonzero(merits >= least if least > 0 else merits > 0)
+    return list(rows[np.argsort(-merits[rows], kind="stable")[:count]].tolist())
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

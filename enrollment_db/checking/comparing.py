@@ -59,12 +59,10 @@ def against_gallery(
         view, analysis.template, passing, start=0 if analysis.quality.is_retina else view.size
     )
     with store.read() as tx:
-        passed = tx.captures.with_ids(
-            [capture for capture, score in found.scores.items() if score >= passing]
-        )
+        passed = tx.captures.with_ids([capture for capture, score in found.items() if score >= passing])
         owners = {capture.pseudonym for capture in passed}
         known = gallery.known_of(owners.pop(), passed=options.refuses_passed) if len(owners) == 1 else None
-        score = 0.0 if known else _best_active_score(tx, found.scores)
+        score = 0.0 if known else _best_active_score(tx, found)
     if known:
         compared = _against(analysis, known, options, chances=options.frames, gallery=size)
         if compared.check.decision == Decision.MATCH:
@@ -76,7 +74,7 @@ def against_gallery(
         chances=options.frames,
         gallery=size,
     )
-    return ComparedProbe(_naming_nobody(_check(result), passed, found.conclusive), analysis)
+    return ComparedProbe(_naming_nobody(_check(result), passed), analysis)
 
 
 def _against(analysis: engine.Analysis, known: Known, options: CheckOptions, **odds: int) -> ComparedProbe:
@@ -112,15 +110,12 @@ def _best_active_score(tx: Transaction, scores: dict[int, float]) -> float:
     return max((scores[capture.id] for capture in captures if capture.pseudonym in admitted), default=0.0)
 
 
-def _naming_nobody(check: CheckResult, passed: list[Capture], conclusive: bool) -> CheckResult:
+def _naming_nobody(check: CheckResult, passed: list[Capture]) -> CheckResult:
     if len({capture.pseudonym for capture in passed}) > 1:
         message = "This eye matches more than one subject, so nobody is named. Check with an id."
         return replace(check, decision=Decision.NO_MATCH, reason="ambiguous", message=message, pose=None)
     if check.decision == Decision.RETAKE:
         return check
-    if not conclusive:
-        message = "The optic disc is not in view. Take it again with the disc in view, or check with an id."
-        return replace(check, decision=Decision.RETAKE, reason="no_disc", message=message, pose=None)
     message = "This eye matches nobody who is enrolled."
     return replace(check, decision=Decision.NO_MATCH, reason="different_eye", message=message, pose=None)
 

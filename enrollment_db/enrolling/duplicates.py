@@ -10,11 +10,6 @@ from enrollment_db.enrolling.eyes import Refusal
 from enrollment_db.gallery.gallery import Gallery, View
 from enrollment_db.store import Transaction
 
-NO_DISC = Refusal(
-    "no_disc",
-    "The optic disc is not in view, so duplicates cannot be ruled out. Take it again with the disc in view.",
-)
-
 
 @dataclass(frozen=True)
 class DuplicateSearch:
@@ -25,7 +20,6 @@ class DuplicateSearch:
     skipped: frozenset[int] = frozenset()
     passing: dict[int, float] = field(default_factory=dict)
     """Scores by capture id."""
-    conclusive: bool = True
 
     def continued(
         self, gallery: Gallery, view: View, probe: engine.Template, own: frozenset[int], threshold: float
@@ -34,19 +28,15 @@ class DuplicateSearch:
         so_far = self if self.generation == view.generation and self.skipped <= own else DuplicateSearch()
         passing = engine.passing_score(threshold, gallery=max(view.size, 1))
         found = gallery.search(view, probe, passing, start=so_far.rows_searched, skip=own)
-        scores = so_far.passing | {
-            capture: score for capture, score in found.scores.items() if score >= passing
-        }
+        scores = so_far.passing | {capture: score for capture, score in found.items() if score >= passing}
         others = {capture: score for capture, score in scores.items() if capture not in own}
-        return DuplicateSearch(
-            view.generation, view.size, own, others, so_far.conclusive and found.conclusive
-        )
+        return DuplicateSearch(view.generation, view.size, own, others)
 
     def refusal(self, tx: Transaction) -> Refusal | None:
         if captures := tx.captures.with_ids(self.passing):
             owner = max(captures, key=lambda capture: self.passing[capture.id]).subject
             return Refusal("duplicate", f"This eye is already enrolled as {owner}.", owner)
-        return None if self.conclusive else NO_DISC
+        return None
 
 
 def set_aside_with_eyes(

@@ -14,10 +14,10 @@ JPEG_QUALITY = 97
 
 
 def extracted(analysis: engine.Analysis, placement: bytes = b"") -> Extracted:
-    from engine.search import project
+    from engine.search import search_entry
 
     template = analysis.template
-    return Extracted(engine.engine_version(), template.to_bytes(), project(template).tobytes(), placement)
+    return Extracted(engine.engine_version(), template.to_bytes(), search_entry(template), placement)
 
 
 def extract_again(image: bytes) -> engine.Analysis | None:

@@ -20,11 +20,13 @@ from enrollment_db.store import Store
 from enrollment_db.store.used import StoredHash
 
 if TYPE_CHECKING:
+    from engine.search import Index
     from enrollment_db.store import Transaction
 
 TEMPLATES_KEPT = 5_000
-"""A gallery that is small enough to be compared in full stays in memory."""
-LOAD_BATCH = 256
+"""About 30 MB. Searches of a gallery of this size need not read the store."""
+LOAD_BATCH = 32_768
+"""Search entries read at a time, so that a large gallery is never in memory twice."""
 
 
 @dataclass(frozen=True)
@@ -41,26 +43,21 @@ class Known:
         return [each.capture for each in self.references if not each.capture.set_aside]
 
 
-@dataclass(frozen=True)
-class Found:
-    scores: dict[int, float]
-    """By capture id, for each capture that was compared."""
-    conclusive: bool
-    """False if a probe without a disc could not be compared with everyone."""
-
-
 @dataclass(frozen=True, eq=False)
 class View:
     """The gallery at one moment. A later view of the same generation begins with the same rows."""
 
     generation: int | None = None
-    size: int = 0
     capture_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
-    projections: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8))
-    """Like `capture_ids`, it has spare rows after `size`, so that one more capture copies nothing."""
+    index: Index | None = None
+    """With a row for each of them. None while there are none, so that no kernel need be loaded."""
     templates: dict[int, engine.Template] = field(default_factory=dict)
     last_capture: int = 0
     """The highest id that the store had given out."""
+
+    @property
+    def size(self) -> int:
+        return len(self.capture_ids)
 
 
 class Gallery:
@@ -108,10 +105,10 @@ class Gallery:
                     "The templates must be rebuilt for this version of RetinaID. Until then only 1:1 checks "
                     "work. Wait for the rebuild, or run `retinaid rebuild`."
                 )
-            added = tx.captures.projections(after=self._view.last_capture, set_aside=self._set_aside)
-            self._view = replace(
-                _extended(self._view, added) if added else self._view, last_capture=last_capture
-            )
+            view = self._view
+            while added := tx.captures.projections(view.last_capture, LOAD_BATCH, set_aside=self._set_aside):
+                view = _extended(view, added)
+            self._view = replace(view, last_capture=last_capture)
             return self._view
 
     def drop_if_outdated(self, tx: Transaction) -> None:
@@ -122,26 +119,17 @@ class Gallery:
 
     def search(
         self, view: View, probe: engine.Template, passing: float, start: int = 0, skip: Collection[int] = ()
-    ) -> Found:
-        """Search the rows from `start` on, leaving out the captures in `skip`."""
+    ) -> dict[int, float]:
+        """Search the rows from `start` on, except the captures in `skip`. Returns scores by capture id."""
         from engine.search import search
 
-        if start == view.size:
-            return Found({}, conclusive=True)
-        capture_ids = view.capture_ids[start : view.size]
-
         def load(rows: Sequence[int]) -> Iterator[tuple[int, engine.Template]]:
-            for first in range(0, len(rows), LOAD_BATCH):
-                batch = {int(capture_ids[row]): row for row in rows[first : first + LOAD_BATCH]}
-                templates = self._templates(view, [capture for capture in batch if capture not in skip])
-                yield from (
-                    (row, templates[capture]) for capture, row in batch.items() if capture in templates
-                )
+            wanted = {int(view.capture_ids[row]): row for row in rows}
+            templates = self._templates(view, [capture for capture in wanted if capture not in skip])
+            return ((wanted[capture], template) for capture, template in templates.items())
 
-        result = search(probe, view.projections[start : view.size], load, passing)
-        return Found(
-            {int(capture_ids[row]): score for row, score in result.scores.items()}, result.conclusive
-        )
+        scores = search(probe, view.index, load, passing, start) if view.index else {}
+        return {int(view.capture_ids[row]): score for row, score in scores.items()}
 
     def _templates(self, view: View, capture_ids: list[int]) -> dict[int, engine.Template]:
         kept = {capture: view.templates[capture] for capture in capture_ids if capture in view.templates}
@@ -158,15 +146,10 @@ class Gallery:
 
 
 def _extended(view: View, added: list[tuple[int, bytes]]) -> View:
-    rows = np.frombuffer(b"".join([projection for _, projection in added]), np.int8).reshape(len(added), -1)
-    size = view.size + len(added)
-    capture_ids, projections = view.capture_ids, view.projections
-    if size > len(capture_ids):
-        room = size + size // 4 + 16
-        capture_ids, projections = np.empty(room, np.int64), np.empty((room, rows.shape[1]), np.int8)
-        if view.size:
-            capture_ids[: view.size] = view.capture_ids[: view.size]
-            projections[: view.size] = view.projections[: view.size]
-    capture_ids[view.size : size] = [capture for capture, _ in added]
-    projections[view.size : size] = rows
-    return View(view.generation, size, capture_ids, projections, view.templates)
+    from engine.search import Index
+
+    capture_ids, entries = zip(*added, strict=True)
+    index = (view.index or Index()).extended(entries)
+    return View(
+        view.generation, np.append(view.capture_ids, capture_ids), index, view.templates, capture_ids[-1]
+    )

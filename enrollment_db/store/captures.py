@@ -17,6 +17,7 @@ class Extracted:
     engine: str
     template: bytes
     projection: bytes
+    """The search entry: the Isomap projection, and the codes of some patches."""
     placement: bytes = b""
     """Where the template lies in the stored image, if it was rebuilt from that."""
 
@@ -94,12 +95,14 @@ class CaptureRows:
             placement,
         )
 
-    def projections(self, after: int, *, set_aside: bool = False) -> list[tuple[int, bytes]]:
+    def projections(self, after: int, limit: int, *, set_aside: bool = False) -> list[tuple[int, bytes]]:
         """Ids only grow, so those above the last one seen are the new ones."""
         rows = self._db.rows(
             f"""SELECT id, pseudonym, projection FROM captures JOIN projections ON capture = id
-                WHERE capture > :after AND id > :after AND present = {int(not set_aside)} ORDER BY id""",
+                WHERE capture > :after AND id > :after AND present = {int(not set_aside)}
+                ORDER BY id LIMIT :limit""",
             after=after,
+            limit=limit,
         )
         unseal = self._db.unseal
         return [(key, unseal(value, owner("projection", pseudonym, key))) for key, pseudonym, value in rows]

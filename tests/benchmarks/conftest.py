@@ -5,6 +5,8 @@ import platform
 
 import pytest
 
+from tests.benchmarks.galleries import crowd, donors, large, large_original, trial  # noqa: F401
+
 FIGURES = pytest.StashKey[list]()
 
 

@@ -17,7 +17,7 @@ def test_first_ever_start(photograph, tmp_path, figure):
     demo = run_process(
         *RETINAID, "demo", "--no-window", "--out", tmp_path, NUMBA_CACHE_DIR=tmp_path / "kernels"
     )
-    figure("First-ever start: the whole demo, compiling included", demo.seconds, "s", at_most=30)
+    figure("First-ever start: the whole demo, compiling included", demo.seconds, "s", at_most=15)
 
 
 def test_warm_start(photograph, tmp_path, figure, monkeypatch):

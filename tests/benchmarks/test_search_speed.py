@@ -1,80 +1,102 @@
-"""The engine's search and disc outline. Galleries are synthetic, and templates are decoded from memory."""
+"""1:N search and bulk enrollment: real eyes, in a gallery that the synthetic crowd fills up."""
 
-import numpy as np
+import json
+import pickle
+import sys
+import time
+
 import pytest
 
-from engine import Template, extract_file, passing_score
-from engine.disc.outline import outline_disc
-from engine.lab.splicing import spliced_projections
-from engine.search import project, search
-from engine.search.anchors import NEAR
-from engine.search.projection import shipped_projector
-from engine.search.searching import FIRST_LOOK, IN_FULL
-from engine.search.shortlist import shortlist
-from engine.search.signature import Pattern
-from tests.benchmarks.timing import baseline, median_ms
+import engine
+from engine.lab.evaluation.labels import read_labels
+from engine.lab.experiments.recall import recall_records
+from engine.search import Index, search_entry
+from enrollment_db.enrolling.imports import ImportRow
+from tests.benchmarks.galleries import CONSENT, EYES, filled, opened, quietly
+from tests.benchmarks.timing import baseline, median_ms, run_process
+from tests.conftest import ROOT
 
-EYES = 100_000
-
-
-@pytest.fixture(scope="module")
-def eyes(real_data):
-    """Two captures of each of 30 real eyes."""
-    seconds = sorted((real_data / "identity/grape").glob("*_2.jpg"))
-    pairs = [(path.with_name(path.name.replace("_2.", "_1.")), path) for path in seconds]
-    return [[extract_file(path) for path in pair] for pair in pairs if pair[0].exists()][:30]
+PROBES = 20
+"""Of each of three sets."""
 
 
 @pytest.fixture(scope="module")
-def strangers(real_data):
-    return [extract_file(path).template for path in sorted((real_data / "identity/odir").glob("*.jpg"))[:100]]
+def orb_ms(real_data):
+    return baseline(real_data / "identity/grape/labels.csv", "orb", "--images", 80, "--impostors", 300)[
+        "impostor_ms"
+    ]
 
 
 @pytest.fixture(scope="module")
-def crowd(strangers):
-    return spliced_projections([pattern for each in strangers if (pattern := Pattern.of(each))], EYES)
+def pairs(real_data):
+    """Two photographs of each eye, which are fit to enroll and match among a million."""
+    found = []
+    for name in ("grape", "hygd", "deepdrid"):
+        eyes, wanted = {}, len(found) + PROBES
+        for label in read_labels(real_data / "identity" / name / "labels.csv", pytest.fail):
+            eyes.setdefault(label.eye, []).append(label.path)
+        for paths in (each for each in eyes.values() if len(each) > 1 and len(found) < wanted):
+            first, second = map(engine.extract_file, paths[:2])
+            score = engine.Probe(first.template).compare(second.template).score
+            if first.quality.fit_to_enroll and score >= engine.passing_score(gallery=10 * EYES):
+                found.append((first, second))
+    return found
 
 
-def searcher(gallery, enrolled, strangers, finds):
-    stored = [template.to_bytes() for template in enrolled]
-    others = [template.to_bytes() for template in strangers]
-    gallery = gallery.copy()
-    for row, template in enumerate(enrolled):
-        gallery[row] = project(template)
-    passing = passing_score(gallery=len(gallery))
+def test_recall(trial, donors, crowd, figure):
+    real = Index().extended(list(map(search_entry, trial.gallery)))
+    for index in (real, real.extended([each.projection for each in crowd])):
+        for record in recall_records(trial, index, donors, quietly):
+            name = f"Found among {len(index):,}: {record['probes']} ({record['count']})"
+            figure(name, record["found"], "%", at_least=99)
 
-    def load(rows):
+
+def test_among_100_000(large, pairs, orb_ms, figure):
+    with opened(large) as registry:
+
+        def timed(name, decision, most):
+            def identify(probe):
+                assert (registry.checks.identify(probe).decision == "match") == decision
+
+            ms = median_ms(identify, [second for _, second in pairs])
+            figure(f"1:N at 100,000, {name}, with its audit entry", ms, "ms")
+            figure("  in ORB comparisons", ms / orb_ms, at_most=most)
+
+        timed("finding nobody", False, 10)
+        for number, (first, _) in enumerate(pairs):
+            assert registry.enrollment.enroll(f"real-{number}", [first], consent=CONSENT)[0].enrolled
+        timed("finding someone", True, 3)
+
+
+def test_among_a_million(crowd, pairs, orb_ms, tmp_path, figure):
+    (tmp_path / "entries").write_bytes(b"".join(each.projection for each in crowd))
+    templates = (
+        [each.template for each in crowd[:2000]],
+        [[each.template.to_bytes() for each in pair] for pair in pairs],
+    )
+    (tmp_path / "templates").write_bytes(pickle.dumps(templates))
+    process = run_process(sys.executable, "-m", "tests.benchmarks.million", tmp_path, PYTHONPATH=ROOT)
+    for name, ms in json.loads(process.out).items():
+        figure(f"1:N at 1,000,000, finding {name}", ms, "ms")
+        figure("  in ORB comparisons", ms / orb_ms, at_most=100)
+    figure("  peak memory", process.peak_mb, "MB", at_most=2000)
+
+
+@pytest.mark.parametrize(("name", "count", "before"), [("odir", 1000, 0), ("deepdrid", 480, 9520)])
+def test_bulk_enrollment(real_data, crowd, tmp_path, figure, name, count, before):
+    labels = {
+        each.eye: each for each in read_labels(real_data / "identity" / name / "labels.csv", pytest.fail)
+    }
+    rows = [ImportRow(label.path, f"real-{eye}") for eye, label in labels.items()][:count]
+    with opened(filled(tmp_path, crowd[:before])) as registry:
+        registry.prepare()
+        start = time.process_time()
         for row in rows:
-            yield row, Template.from_bytes(stored[row] if row < len(stored) else others[row % len(others)])
-
-    def run(probe):
-        assert (max(search(probe, gallery, load, passing).scores.values()) >= passing) == finds
-
-    return run
-
-
-def test_search_among_100_000(eyes, strangers, crowd, real_data, figure):
-    enrolled, probes = ([pair[which].template for pair in eyes] for which in (0, 1))
-    orb = baseline(real_data / "identity/grape/labels.csv", "orb", "--images", 24, "--impostors", 100)
-    found = median_ms(searcher(crowd, enrolled, strangers, finds=True), probes)
-    figure("1:N among 100,000, found", found, "ms")
-    figure("1:N among 100,000, found", found / orb["impostor_ms"], "× ORB", at_most=5)
-    for size in (EYES, IN_FULL):
-        nobody = median_ms(searcher(crowd[:size], [], strangers, finds=False), probes[:5])
-        figure(f"1:N among {size:,}, nobody", nobody, "ms", at_most=1000)
-
-
-def test_shortlist_among_a_million(eyes, crowd, figure):
-    gallery = np.tile(crowd, (10, 1))
-    views = [shipped_projector()(pair[1].template, NEAR) for pair in eyes[:9]]
-    reading = median_ms(lambda _: gallery.view(np.uint64).max(), views)
-    ordering = median_ms(lambda probes: shortlist(gallery, probes, FIRST_LOOK), views)
-    figure("Shortlist among 1,000,000", ordering, "ms")
-    figure("Shortlist among 1,000,000", ordering / reading, "× a read", at_most=2)
-
-
-def test_one_photograph(eyes, figure):
-    analyses = [pair[0] for pair in eyes if pair[0].disc]
-    figure("Projection", median_ms(lambda each: project(each.template), analyses), "ms")
-    outline = median_ms(lambda each: outline_disc(each.field, each.vessel_image, each.disc.circle), analyses)
-    figure("Disc outline", outline, "ms")
+            engine.extract_file(row.file)
+        extracted = time.process_time()
+        enrolled = sum(each.enrolled for each in registry.enrollment.import_rows(rows, consent=CONSENT))
+        spent = time.process_time() - extracted
+    figure(
+        f"Enrolling {count:,} ({enrolled:,} fit), up to {before + count:,}: each", 1000 * spent / count, "ms"
+    )
+    figure("  in extractions", spent / (extracted - start), at_most=4)

@@ -8,8 +8,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from tests.benchmarks.galleries import CONSENT, ENROLLED, EYES, STRANGERS, filled, seen
 from tests.benchmarks.stations import Crew, acknowledged, await_check, joined, new_site, opened
-from tests.benchmarks.test_store import CONSENT, ENROLLED, EYES, FILLERS, STRANGERS, filled, seconds, seen
+from tests.benchmarks.test_store import seconds
 from tests.benchmarks.timing import run_process
 from tests.enrollment_db.postgres import Postgres
 
@@ -24,11 +25,9 @@ def server():
 
 
 @pytest.mark.parametrize("eyes", [0, EYES])
-def test_a_door_against_an_embedded_store(server, tmp_path, figure, eyes):
+def test_a_door_against_an_embedded_store(server, crowd, tmp_path, figure, eyes):
     size = f"at {eyes + len(ENROLLED):,}"
-    embedded = filled(
-        tmp_path / "embedded", [seen(seed) for seed in FILLERS[: eyes or 1]], eyes, images=False
-    )
+    embedded = filled(tmp_path / "embedded", crowd[:eyes])
     with opened(desk := shutil.copytree(embedded, tmp_path / "desk")) as registry:
         figure(
             f"Making the site, {size}",

@@ -16,7 +16,7 @@ import engine
 from engine.capture.sources.source import BackgroundSource, Frame, Kind, stamp_after
 from engine.lab.synthetic import SyntheticEye
 from gui.capture.viewfinder import Viewfinder
-from tests.benchmarks.test_store import fillers, large, opened  # noqa: F401
+from tests.benchmarks.galleries import opened
 from tests.benchmarks.timing import run_process
 from tests.conftest import ROOT
 from tests.enrollment_db.postgres import shared_server

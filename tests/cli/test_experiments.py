@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from engine.documents.tables import read_table, write_table
-from engine.lab import splicing
 from engine.lab.discs import fitting
 from engine.lab.experiments import disc_table, recall
 from engine.lab.synthetic import SyntheticEye
@@ -75,7 +74,6 @@ def test_study_refuses_too_few_photographs(retinaid, folder, tmp_path):
 
 def test_reproduce_measures_a_users_own_folder(retinaid, folder, tmp_path, monkeypatch):
     monkeypatch.setattr(recall, "SYNTHETIC_EYES", 500)
-    monkeypatch.setattr(splicing, "HALVES", 100)
     only = [word for name in ("vessels", "discs", "pairs", "search") for word in ("--only", name)]
     run = retinaid("reproduce", folder, "--out", tmp_path, "--json", *only)
     assert run.code == 0

@@ -16,7 +16,8 @@ from engine.errors import TemplateError
 from engine.features import published_features
 from engine.kernels import kernel
 from engine.lab.synthetic import Conditions, SyntheticEye
-from engine.search import project
+from engine.search import Index, search_entry
+from engine.search.searching import ALWAYS, Orders
 
 EYE = SyntheticEye(1)
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
@@ -51,7 +52,9 @@ def through_the_matcher(template, other):
         comparison = prepared.compare(reference)
         assert math.isfinite(comparison.score)
         assert len(prepared.agreeing(reference, comparison)) == len(reference.points)
-    project(template)
+    index = Index().extended([search_entry(template)]).extended([search_entry(other)] * 20)
+    for way, _ in ALWAYS:
+        assert np.isfinite(Orders(template, index).by(way)).all()
 
 
 @SEEDED

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 import pytest
 
 import engine
-import engine.search
 from engine.capture.photograph import Side
 from enrollment_db import AuditFilter, InvalidInput, Status, StoreError, UnknownSubject
 from enrollment_db.checking import comparing, concluding, site_command
@@ -95,14 +94,6 @@ def test_nobody_is_named_when_two_subjects_pass(registry, monkeypatch):
     registry.enrollment.enroll("synthetic-twin", [seen(ONE_LEFT, 2)], consent=CONSENT)
     check = registry.checks.identify(seen(ONE_LEFT, 1))
     assert (check.decision, check.reason, check.subject) == ("no_match", "ambiguous", None)
-
-
-def test_a_search_that_could_not_cover_everyone_never_says_nobody(registry, monkeypatch):
-    search = engine.search.search
-    monkeypatch.setattr(engine.search, "search", lambda *values: replace(search(*values), conclusive=False))
-    assert registry.checks.identify(seen(STRANGER_LEFT)).decision == "retake"
-    [refused] = registry.enrollment.enroll("synthetic-new", [seen(STRANGER_LEFT)], consent=CONSENT)
-    assert refused.reason == "no_disc"
 
 
 def test_a_chosen_file_that_is_the_enrolled_photograph_is_reported_and_stands(registry):

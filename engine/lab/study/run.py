@@ -28,9 +28,8 @@ from engine.lab.study.features import (
     equal_error_rate,
     feature_sets,
 )
-from engine.search import project
 from engine.search.anchors import NEAR
-from engine.search.projection import shipped_projector
+from engine.search.projection import project, shipped_projector
 from engine.search.shortlist import likeness
 
 

@@ -2,15 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from engine import extract_file
+from engine import Probe, extract_file, passing_score
 from engine.lab.aligning import aligning_anchor
+from engine.lab.crowd import Crowd
 from engine.lab.experiments import fibers
 from engine.lab.experiments.disc_table import agreement
 from engine.lab.experiments.recall import Attempt, place_in_search
-from engine.lab.splicing import spliced_projections
 from engine.lab.training.projection import fit_metric
-from engine.search import project
-from engine.search.signature import Pattern
+from engine.matching.template import BLANK
+from engine.search import Index, search_entry
 from engine.tracing.tracer import trace_vessels
 
 
@@ -55,12 +55,23 @@ def test_only_captures_of_one_eye_are_aligned_and_their_discs_agree(photograph):
     assert aligning_anchor(first, other) is None
 
 
-def test_an_eye_comes_first_among_spliced_ones_unless_its_projection_is_wrong(photograph):
+def test_an_eye_comes_first_in_a_crowd_unless_its_search_entry_is_anothers(photograph):
     enrolled, probe, *donors = (
         extract_file(photograph(*which)).template for which in ((1, 0), (1, 1), (2, 0), (3, 0))
     )
-    gallery = spliced_projections([Pattern.of(donor) for donor in donors], 300)
-    gallery[7] = project(enrolled)
-    assert place_in_search(Attempt(probe, 7, ()), enrolled, gallery) == 0
-    gallery[7] *= -1
-    assert place_in_search(Attempt(probe, 7, ()), enrolled, gallery) > 200
+    crowd = Crowd(donors)
+    entries = [search_entry(crowd[row]) for row in range(300)]
+
+    def place(entry):
+        index = Index().extended([*entries, entry])
+        return place_in_search(
+            Attempt(probe, 300, 9, ()), index, lambda row: crowd[row] if row < 300 else enrolled
+        )
+
+    assert place(search_entry(enrolled)) == 0
+    assert place(search_entry(BLANK)) == np.inf
+
+
+def test_the_crowd_holds_strangers_even_to_its_donor(photograph):
+    donor = extract_file(photograph(1)).template
+    assert max(Probe(donor).compare(Crowd([donor])[number]).score for number in range(30)) < passing_score()

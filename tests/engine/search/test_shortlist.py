@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.search.shortlist import PROJECTION_SIZE, blank_rows, shortlist
+from engine.search.shortlist import PROJECTION_SIZE, best_rows, likeness
 
 
 def projections(count, seed):
@@ -13,11 +13,5 @@ def projections(count, seed):
 def test_the_shortlist_equals_sorting_every_inner_product(size, count, anchors):
     gallery, probes = projections(size, 0), projections(anchors, 1)
     best = (gallery.astype(float) @ probes.T).max(axis=1)
-    assert shortlist(gallery, probes, count) == np.argsort(-best, kind="stable")[:count].tolist()
-
-
-def test_only_rows_of_nothing_but_zeros_are_blank():
-    gallery = projections(10, 0)
-    gallery[[2, 7]] = 0
-    gallery[4, :-1] = 0
-    assert blank_rows(gallery) == [2, 7]
+    order = np.argsort(-best, kind="stable")
+    assert best_rows(likeness(gallery, probes), count) == order[best[order] > 0][:count].tolist()
