@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 STORE_UNUSABLE = 2
 SWITCH_SECONDS = 0.001
 """How long the UI thread waits for the GIL, each time, while a worker runs Python. The default is 5 ms."""
+PAINTED_MS = 50
+"""The engine is imported after the window's first paint, which it would slow down."""
+SIZED_MS = 200
+"""By then the window has its size, so a form opens in its middle."""
 
 
 def run(store: Path | None, demo: bool = False, camera: SyntheticCamera | None = None) -> int:
@@ -50,8 +55,11 @@ def open_window(registry: Registry, *, demo: bool = False, camera: SyntheticCame
     window = Window(station, demo=demo)
     window.show()
     if not demo and is_first_start(station):
-        # Once the window has its size, so that the form opens in its middle.
-        QTimer.singleShot(200, window, lambda: FirstStart(window, station))
-    # After the first paint: importing the engine would slow it down.
-    QTimer.singleShot(50, window, window.maintenance.start)
+        _later(SIZED_MS, window, lambda: FirstStart(window, station))
+    _later(PAINTED_MS, window, window.maintenance.start)
     return window
+
+
+def _later(milliseconds: int, window: Window, action: Callable[[], object]) -> None:
+    """Not if the window has been closed meanwhile: a form would keep the process alive."""
+    QTimer.singleShot(milliseconds, window, lambda: action() if window.isVisible() else None)

@@ -12,10 +12,11 @@ from PIL import Image
 from cli import shortcut
 
 CLOSE_AT_ONCE = """
-import os, sys, gui.app, gui.station.maintenance
+import os, sys, time, gui.app, gui.station.maintenance
 def instead(maintenance):
     print("A library's message"), sys.stderr.write("Its warning"), sys.stdin.isatty()
-    open(os.environ["SHOWN"], "w").write(gui.app.QApplication.topLevelWindows()[0].title())
+    open(os.environ["SHOWN"], "w").write(str([one.title() for one in gui.app.QApplication.topLevelWindows()]))
+    time.sleep(2 * gui.app.SIZED_MS / 1000)  # The welcome form is due as the window closes.
     gui.app.QApplication.closeAllWindows()
 gui.station.maintenance.Maintenance.start = instead
 sys.stdin = sys.stdout = sys.stderr = None
