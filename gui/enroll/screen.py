@@ -46,10 +46,8 @@ class EnrollScreen(Screen):
     def _build(self) -> None:
         station = self.station
         self.subject, self.name = Field("Subject id", "Badge number"), Field("Name", "Optional")
-        self.groups, self.pin = (
-            Field("Groups", "Optional"),
-            Field("PIN", "Optional", secret=True),
-        )
+        self.groups = Field("Groups", "Optional")
+        self.pin, self.pin_again = Field("PIN", "Optional", secret=True), Field("PIN again", secret=True)
         self.known, self.problem = message(), message()
         self.consent = ConsentBox(self._wording, "The subject has agreed to this")
         self.new_eye = QCheckBox("This is the subject's other eye")
@@ -69,7 +67,7 @@ class EnrollScreen(Screen):
         heading = row(label("Captures", "caption"), STRETCH, self.live, self.capture)
         self._panel = card(
             row((captioned(self.subject), 1), (captioned(self.name), 1), gap=8),
-            row((captioned(self.groups), 1), (captioned(self.pin), 1), gap=8),
+            row((captioned(self.groups), 2), (captioned(self.pin), 1), (captioned(self.pin_again), 1), gap=8),
             self.consent,
             heading,
             (self.captures, 1),
@@ -151,7 +149,7 @@ class EnrollScreen(Screen):
         for capture, review in zip(cards, reviews, strict=True):
             capture.show_review(review)
         self._existing = existing
-        for field in self.name, self.groups, self.pin:
+        for field in self.name, self.groups, self.pin, self.pin_again:
             field.setEnabled(existing is None)
         held = existing and f"{existing.name or existing.id}, who has {counted(existing.captures, 'capture')}"
         say(self.known, f"This id is enrolled. Saving adds to {held}." if held else "", Tone.INFO)
@@ -238,6 +236,10 @@ class EnrollScreen(Screen):
         if not self.subject.value:
             say(self.problem, "Enter the subject's id.", Tone.BAD)
             self.subject.setFocus()
+        elif not self._existing and self.pin.value != self.pin_again.value:
+            say(self.problem, "The two PINs differ. Have the subject type both again.", Tone.BAD)
+            self.pin.selectAll()
+            self.pin.setFocus()
         elif not self.consent.given.isChecked():
             say(self.problem, "Ask for the subject's consent, and confirm it above.", Tone.BAD)
             self.consent.given.setFocus()
@@ -282,7 +284,7 @@ class EnrollScreen(Screen):
         self._enrollment_number += 1
         self.best_frames.cancel()
         self.captures.remove(self.captures.cards)
-        for field in self.subject, self.name, self.groups, self.pin:
+        for field in self.subject, self.name, self.groups, self.pin, self.pin_again:
             field.clear()
         self.consent.given.setChecked(False)
         self._change_subject()

@@ -23,6 +23,7 @@ def test_nothing_is_stored_before_consent_and_save(operator, registry, photograp
     operator.type("Name", "Synthetic seven")
     operator.type("Groups", "lab, night")
     operator.type("PIN", "4711")
+    operator.type("PIN again", "4711")
     operator.drop(photograph(1), photograph(1, 1))
     operator.press("Save 2 captures")
     operator.read("consent")
@@ -38,6 +39,20 @@ def test_nothing_is_stored_before_consent_and_save(operator, registry, photograp
     assert (subject.groups, subject.has_pin, operator.screen.pin.text()) == (("lab", "night"), True, "")
     assert not operator.screen.consent.given.isChecked()
     assert not operator.screen.captures.cards
+
+
+def test_a_pin_is_saved_only_once_it_has_been_typed_alike_twice(operator, registry, photograph):
+    fill_in(operator, "007", photograph(1))
+    operator.type("PIN", "4712")
+    operator.type("PIN again", "4711")
+    operator.press("Save 1 capture")
+    operator.read("The two PINs differ")
+    assert registry.subjects.count() == 0
+
+    operator.type("PIN", "4711")
+    operator.press("Save 1 capture")
+    operator.read("Saved 1 capture of 007")
+    assert (registry.subjects.get("007").has_pin, operator.screen.pin_again.text()) == (True, "")
 
 
 def test_poor_duplicate_and_unreadable_photographs_are_left_out(
