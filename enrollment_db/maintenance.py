@@ -68,7 +68,7 @@ class Maintenance:
                 with self._session.write(Permission.MAINTAIN) as tx:
                     for capture_id, rebuilt in batch:
                         _store_rebuilt(tx, capture_id, rebuilt)
-                    tx.start_generation()
+                    tx.start_edition()
                 yield from (None for _ in batch)
         if beside(self._file.path, SAFETY_COPY).exists() and not self.unfit_captures():
             self._file.remove_safety_copy()

@@ -108,5 +108,5 @@ def write_roster(tx: Transaction, before: Roster, after: Roster) -> Roster:
             tx.subjects.update(key, present=1)
             for uid, (eye, side) in new.captures.items():
                 tx.captures.bring_back(uid, eye, side)
-    tx.start_generation()
+    tx.start_edition()
     return changed

@@ -48,6 +48,7 @@ class View:
     """The gallery at one moment. A later view of the same generation begins with the same rows."""
 
     generation: int | None = None
+    edition: int | None = None
     capture_ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     index: Index | None = None
     """With a row for each of them. None while there are none, so that no kernel need be loaded."""
@@ -112,10 +113,15 @@ class Gallery:
             return self._view
 
     def drop_if_outdated(self, tx: Transaction) -> None:
-        """Let go of everything in memory once a capture has been erased or rewritten."""
+        """Let go of the captures that have been removed, and of all once any has been rewritten.
+
+        Never call it after removing a capture in a transaction, which may yet be rolled back.
+        """
         with self._turn:
-            if self._view.generation != tx.generation:
-                self._view = View(tx.generation)
+            if self._view.edition != tx.edition:
+                self._view = View(tx.generation, tx.edition)
+            elif self._view.generation != tx.generation:
+                self._view = replace(_without_removed(self._view, tx), generation=tx.generation)
 
     def search(
         self, view: View, probe: engine.Template, passing: float, start: int = 0, skip: Collection[int] = ()
@@ -150,6 +156,18 @@ def _extended(view: View, added: list[tuple[int, bytes]]) -> View:
 
     capture_ids, entries = zip(*added, strict=True)
     index = (view.index or Index()).extended(entries)
-    return View(
-        view.generation, np.append(view.capture_ids, capture_ids), index, view.templates, capture_ids[-1]
-    )
+    ids = np.append(view.capture_ids, capture_ids)
+    return replace(view, capture_ids=ids, index=index, last_capture=capture_ids[-1])
+
+
+def _without_removed(view: View, tx: Transaction) -> View:
+    """The transaction may be older than the view, and so lack its newest captures."""
+    if view.index is None:
+        return view
+    from enrollment_db.gallery.pruning import pruned
+
+    kept = np.isin(view.capture_ids, tx.captures.ids()) | (view.capture_ids > tx.get("last_capture", 0))
+    removed = set(view.capture_ids[~kept].tolist())
+    templates = {capture: each for capture, each in view.templates.copy().items() if capture not in removed}
+    index = pruned(view.index, kept) if kept.any() else None
+    return replace(view, capture_ids=view.capture_ids[kept], index=index, templates=templates)

@@ -175,7 +175,7 @@ class Site:
         with self._session.write(Permission.ADMINISTER, any_engine=True) as tx:
             if (old := tx.get(ENGINE)) != engine.engine_version():
                 tx.put(ENGINE, engine.engine_version())
-                tx.start_generation()
+                tx.start_edition()
                 record(tx, "station", detail=f"the site's engine: {old} → {engine.engine_version()}")
 
     def _login(self, permission: Permission) -> Login:

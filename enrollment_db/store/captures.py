@@ -1,5 +1,6 @@
 """The rows about captures."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -62,6 +63,11 @@ class CaptureRows:
     def all(self) -> dict[str, CaptureRow]:
         """By uid, set aside or not."""
         return {row[1]: CaptureRow(*row) for row in self._db.rows("SELECT * FROM captures ORDER BY id")}
+
+    def ids(self) -> list[int]:
+        """Set aside or not. One text is read several times as fast as a row for each."""
+        listed = self._db.value("SELECT string_agg(CAST(id AS TEXT), ',') FROM captures")
+        return list(json.loads(f"[{listed or ''}]"))
 
     def image(self, capture_id: int) -> bytes | None:
         sql = "SELECT pseudonym, image FROM images JOIN captures ON id = capture WHERE capture = :id"

@@ -108,6 +108,16 @@ class Transaction:
         """While this stays the same, captures have only been added, so what was read of them still holds."""
         return int(self.get("generation", 0))
 
+    @property
+    def edition(self) -> int:
+        """While this stays the same, captures have only been added and removed."""
+        return int(self.get("edition", 0))
+
     def start_generation(self) -> None:
-        """Call after removing, rewriting, setting aside or bringing back a capture."""
+        """Call after removing a capture."""
         self.put("generation", secrets.randbits(62))
+
+    def start_edition(self) -> None:
+        """Call after rewriting, setting aside or bringing back a capture."""
+        self.start_generation()
+        self.put("edition", self.generation)

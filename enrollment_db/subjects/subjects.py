@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from engine.capture.photograph import Photograph, Side
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit.chain import record
-from enrollment_db.errors import InvalidInput
+from enrollment_db.errors import InvalidInput, StoreError
 from enrollment_db.gallery.extraction import decode_image
 from enrollment_db.gallery.gallery import Gallery
 from enrollment_db.gallery.replays import hand_on_hashes
@@ -162,7 +162,8 @@ class Subjects:
 
     def erase(self, subject_id: str) -> AuditEntry:
         """Returns the erasure's entry, whose receipt finds it when nothing else names the subject."""
-        with self._changing(subject_id, Permission.ERASE, set_aside_too=True) as (tx, subject):
+        with self._erasing(Permission.ERASE) as tx:
+            subject = find_subject(tx, subject_id, set_aside_too=True)
             namesakes = [each for each in set_aside_as(tx, subject_id) if each.pseudonym != subject.pseudonym]
             return self._erase(tx, [*namesakes, subject], reason=None)
 
@@ -179,7 +180,7 @@ class Subjects:
 
     def purge_expired(self) -> list[str]:
         """Erase every expired subject, and return their ids."""
-        with self._session.write(Permission.ERASE) as tx:
+        with self._erasing(Permission.ERASE) as tx:
             if tx.calendar != tx.now:
                 raise InvalidInput(
                     f"The clock says {clock.local_text(clock.to_datetime(tx.now))}. Set it right first."
@@ -189,7 +190,7 @@ class Subjects:
         return [subject.id for subject in expired]
 
     def remove_capture(self, capture_id: int) -> None:
-        with self._session.write(Permission.EDIT) as tx:
+        with self._erasing(Permission.EDIT) as tx:
             capture = _find_capture(tx, capture_id)
             captures = tx.captures.of_subject(capture.pseudonym)
             if len(captures) == 1:
@@ -199,7 +200,7 @@ class Subjects:
             hand_on_hashes(tx, capture, self._gallery.references(captures))
             erasing.remove_capture(tx, capture.pseudonym, capture.uid)
             record(tx, "remove_capture", capture.pseudonym, detail=f"capture {capture.id}")
-            self._leave_no_copy(tx)
+            self._session.store.file.remove_copies()
 
     def correct_side(self, capture_id: int, side: Side) -> None:
         """Applies to every capture of that eye. The subject's other eye takes the other side."""
@@ -230,6 +231,14 @@ class Subjects:
             yield tx, find_subject(tx, subject_id, set_aside_too=set_aside_too)
 
     @contextmanager
+    def _erasing(self, permission: Permission) -> Iterator[Transaction]:
+        """Once it is committed, what was erased leaves memory. Without the server, that waits for it."""
+        with self._session.write(permission) as tx:
+            yield tx
+        with suppress(StoreError), self._session.store.read() as tx:
+            self._gallery.drop_if_outdated(tx)
+
+    @contextmanager
     def _viewing(self, capture_id: int) -> Iterator[tuple[Transaction, Capture]]:
         with self._session.read(Permission.SEE_PICTURES) as tx:
             if read_settings(tx).checkpoint_mode:
@@ -240,12 +249,8 @@ class Subjects:
         for subject in subjects:
             erasing.erase_subject(tx, subject)
             entry = record(tx, "erase", subject.pseudonym, reason=reason)
-        self._leave_no_copy(tx)
-        return entry
-
-    def _leave_no_copy(self, tx: Transaction) -> None:
-        self._gallery.drop_if_outdated(tx)
         self._session.store.file.remove_copies()
+        return entry
 
 
 def set_end_date(tx: Transaction, pseudonym: str, last_day: date | None) -> None:

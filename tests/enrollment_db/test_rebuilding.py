@@ -15,7 +15,8 @@ from tests.enrollment_db.eyes import CONSENT, ONE, ONE_LEFT, TWO, TWO_LEFT, blan
 def outdated(registry, tamper):
     """Another engine's templates mean nothing to this one."""
     tamper("UPDATE templates SET engine = 'older', template = ''")
-    tamper("UPDATE properties SET value = '0' WHERE name = 'generation'")
+    with registry._store.write() as tx:
+        tx.start_edition()
     return registry
 
 

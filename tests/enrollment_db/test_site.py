@@ -135,8 +135,10 @@ def test_a_change_at_one_station_holds_at_the_others_next_check(registry, statio
     first.subjects.suspend(TWO)
     for door in (first, second, first, second, first):
         door.checks.verify(ONE, seen(TWO_LEFT))
+    [erased] = registry.subjects.captures("synthetic-03")
+    assert erased.id in second._gallery._view.templates
     registry.subjects.erase("synthetic-03")
-    assert second.revision() and not second._gallery._view.templates
+    assert second.revision() and erased.id not in second._gallery._view.templates
     reasons = [second.checks.identify(seen(eye, 1)).reason for eye in (ONE_LEFT, TWO_LEFT, STRANGER_LEFT)]
     assert reasons == ["locked", "suspended", "different_eye"]
     assert [entry.station for entry in second.audit.recent_checks(50)] == ["door-2"] * 7
