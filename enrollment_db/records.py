@@ -14,6 +14,8 @@ from enrollment_db.support.text import listed
 if TYPE_CHECKING:
     from engine import Pose
 
+REPLAY = "replay"
+"""The reason in the entry of any check that matched with a used photograph."""
 MAX_EYES = 2
 OTHER_SIDE = {Side.LEFT: Side.RIGHT, Side.RIGHT: Side.LEFT}
 

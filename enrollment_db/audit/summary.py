@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from enrollment_db.records import Decision, Status
+from enrollment_db.records import REPLAY, Decision, Status
 from enrollment_db.store.connection import Row
 
 CHECKS = ("verify", "identify", "admit")
@@ -30,15 +30,21 @@ class Summary:
     """Checks that a lock denied."""
 
 
+def door_decision(outcome: str, reason: str | None) -> str:
+    """A used photograph that the operator chose is a match, but shows nobody to be there."""
+    return str(Decision.RETAKE) if reason == REPLAY else outcome
+
+
 def summarize(since: date, until: date, entries: Iterable[Row]) -> Summary:
     by_station: dict[str, Counter[str]] = defaultdict(Counter)
     by_day: dict[date, Counter[str]] = defaultdict(Counter)
     retakes: Counter[str] = Counter()
     locks = locked_out = 0
-    for time, station, action, outcome, reason in entries:
+    for time, station, action, recorded, reason in entries:
         if action == LOCK:
             locks += 1
             continue
+        outcome = door_decision(recorded, reason)
         by_station[station][outcome] += 1
         by_day[date.fromtimestamp(time)][outcome] += 1
         locked_out += outcome == Decision.DENIED and reason == Status.LOCKED

@@ -12,6 +12,7 @@ import engine
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
 from enrollment_db.audit.chain import OUTBOX, record
+from enrollment_db.audit.summary import door_decision
 from enrollment_db.audit.trail import as_row
 from enrollment_db.checking import admitting, attempt, comparing
 from enrollment_db.checking.attempt import Attempt
@@ -117,8 +118,9 @@ class Checks:
             request = Request(claimed, name, live, settings.delete_consumed)
             if settings.require_pin and not pin.strip():
                 raise PinRequired("This station also needs the subject's PIN.")
+            refuses_passed = source is not None or bool(settings.site_command.strip())
             options = CheckOptions(
-                settings.threshold, frames, source is not None, source is not None and source.continuous
+                settings.threshold, frames, refuses_passed, source is not None and source.continuous
             )
             denied = denial(tx, claimed) if claimed else search_denial(tx) if request.live else None
             known = (
@@ -164,4 +166,5 @@ class Checks:
 
 def _event(entry: AuditEntry, subject: Subject | None, replay: bool) -> dict[str, object]:
     about = {"name": subject.name if subject else "", "groups": subject.groups if subject else ()}
-    return {"decision": entry.outcome, **as_row(entry), **about, "replay": replay}
+    decision = door_decision(entry.outcome, entry.reason)
+    return {"decision": decision, **as_row(entry), **about, "replay": replay}

@@ -8,7 +8,7 @@ from enrollment_db.audit.chain import record
 from enrollment_db.audit.summary import LOCK
 from enrollment_db.checking.comparing import ComparedProbe
 from enrollment_db.errors import UnknownSubject
-from enrollment_db.records import AuditEntry, CheckResult, Decision, Status, Subject
+from enrollment_db.records import REPLAY, AuditEntry, CheckResult, Decision, Status, Subject
 from enrollment_db.settings.values import is_admitted_here
 from enrollment_db.store import Transaction
 from enrollment_db.support import clock, text
@@ -72,7 +72,7 @@ def conclude(tx: Transaction, request: Request, compared: ComparedProbe) -> Conc
         outcome=check.decision,
         score=check.score,
         fmr=check.fmr,
-        reason=check.reason,
+        reason=REPLAY if check.replay and check.decision == Decision.MATCH else check.reason,
         detail="; ".join(filter(None, [text.normalized(request.source), "replay" * check.replay])),
         subject_id=subject.id if subject else None,
     )
@@ -128,7 +128,7 @@ def _for_subject(tx: Transaction, request: Request, subject: Subject, compared: 
         ):
             message = "This photograph has been used before. Take a new one."
             check = replace(
-                check, decision=Decision.RETAKE, replay=True, reason="replay", message=message, pose=None
+                check, decision=Decision.RETAKE, replay=True, reason=REPLAY, message=message, pose=None
             )
         else:
             tx.subjects.seen(subject, matched=True)

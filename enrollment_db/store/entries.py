@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from enrollment_db.records import AuditEntry, AuditFilter
+from enrollment_db.records import REPLAY, AuditEntry, AuditFilter
 from enrollment_db.store.connection import NO_LIMIT, Connection, Row, containing, owner
 from enrollment_db.store.schema import MAY_NAME_OTHERS
 from enrollment_db.support import clock
@@ -15,6 +15,7 @@ OWNER = "coalesce((SELECT merged_into FROM erased WHERE pseudonym = audit.pseudo
 SUBJECT_ID, SUBJECT_NAME = (
     f"(SELECT {each} FROM subjects WHERE pseudonym = {OWNER})" for each in ("id", "name")
 )
+LET_IN = f"outcome IN ('match', 'manual_admission') AND coalesce(reason, '') != '{REPLAY}'"
 RECEIPT_BYTES = 10
 """Short enough to type, and long enough that no two entries of any two stores share one."""
 
@@ -172,7 +173,7 @@ def _condition(wanted: AuditFilter, actions: Collection[str] = ()) -> tuple[str,
             _of_subjects("searchable LIKE :who ESCAPE '!'"),
             wanted.who and containing(folded(wanted.who)),
         ),
-        "let_in": ("outcome IN ('match', 'manual_admission')", wanted.let_in),
+        "let_in": (LET_IN, wanted.let_in),
         "since": ("time >= :since", wanted.since and clock.start_of(wanted.since)),
         "until": ("time < :until", wanted.until and clock.end_of(wanted.until)),
         "actions": ("action IN :actions", list(actions)),

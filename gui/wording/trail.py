@@ -98,7 +98,8 @@ def action(entry: AuditEntry) -> str:
 
 
 def is_used_photograph(entry: AuditEntry) -> bool:
-    return entry.outcome == Decision.MATCH and "replay" in entry.detail.split("; ")
+    """Version 0.1.0 said so only in the detail."""
+    return entry.outcome == Decision.MATCH and "replay" in (entry.reason, *entry.detail.split("; "))
 
 
 def outcome(entry: AuditEntry) -> str:

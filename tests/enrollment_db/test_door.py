@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 
@@ -21,6 +22,22 @@ def with_pin(registry):
     registry.subjects.set_pin(ONE, PIN)
     registry.settings.update(require_pin=True)
     return registry
+
+
+def test_a_used_photograph_opens_no_door_and_counts_as_nobody_let_in(registry, tmp_path):
+    log, checks = tmp_path / "log", registry.checks
+    program = "import os, sys; open(sys.argv[1] + str(os.getpid()), 'a').write(sys.stdin.read())"
+    registry.settings.update(site_command=command_line(sys.executable, "-c", program, log))
+    new, again = (checks.verify(ONE, seen(ONE_LEFT, 1)) for _ in range(2))
+    results = new, again, checks.identify(seen(ONE_LEFT))
+    assert [(each.decision, each.replay) for each in results] == [("match", False)] + [("match", True)] * 2
+    summary = registry.audit.summary(date.today() - timedelta(1), date.today() + timedelta(1))
+    assert (*summary.by_station.values(), summary.retakes) == ({"match": 1, "retake": 2}, {"replay": 2})
+    assert [entry.number for entry in registry.audit.entries(AuditFilter(let_in=True))] == [new.entry]
+    registry.close()
+    events = [json.loads(line) for file in tmp_path.glob("log*") for line in file.read_text().splitlines()]
+    heard = {event["number"]: (event["decision"], event["reason"]) for event in events}
+    assert [heard[each.entry] for each in results] == [("match", None)] + [("retake", "replay")] * 2
 
 
 def test_a_station_lets_in_only_its_groups_and_its_command_hears_them(registry, tmp_path):
