@@ -1,6 +1,5 @@
 """The rows of the audit trail."""
 
-import re
 import secrets
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -16,6 +15,9 @@ SUBJECT_ID, SUBJECT_NAME = (
     f"(SELECT {each} FROM subjects WHERE pseudonym = {OWNER})" for each in ("id", "name")
 )
 LET_IN = f"outcome IN ('match', 'manual_admission') AND coalesce(reason, '') != '{REPLAY}'"
+SINCE = "time >= :since AND number >= (SELECT min(number + 0) FROM audit WHERE time >= :since)"
+"""The second test ends a walk down the numbers. Its sum keeps the planner to the index of times."""
+LINK = "SELECT link FROM audit WHERE number = :number"
 RECEIPT_BYTES = 10
 """Short enough to type, and long enough that no two entries of any two stores share one."""
 
@@ -86,12 +88,13 @@ class EntryRows:
     def with_details_of(self, pseudonyms: Collection[str]) -> list[ChainedEntry]:
         return self._chained("pseudonym IN :keys AND detail != ''", keys=list(pseudonyms))
 
-    def possibly_naming(self, text: str) -> list[ChainedEntry]:
-        """Of the entries whose detail may be about anyone, at least those whose detail holds the text."""
-        pattern = re.sub(r"[^\x00-\x7f]+", "%", containing(text))  # SQL's `lower` may know only ASCII.
-        return self._chained(
-            f"{MAY_NAME_OTHERS} AND lower(detail) LIKE lower(:text) ESCAPE '!'", text=pattern
-        )
+    def details_about_anyone(self) -> list[str]:
+        """Those that may name someone else than their entry's subject, each once."""
+        return self._db.column(f"SELECT DISTINCT detail FROM audit WHERE {MAY_NAME_OTHERS}")
+
+    def about_anyone(self, details: Collection[str]) -> list[ChainedEntry]:
+        """The entries that have these of the `details_about_anyone`."""
+        return self._chained(f"{MAY_NAME_OTHERS} AND detail IN :all", all=list(details)) if details else []
 
     def remove_detail(self, number: int, proof: bytes) -> None:
         self._db.run(
@@ -100,6 +103,16 @@ class EntryRows:
 
     def known_receipts(self, receipts: Collection[str]) -> set[str]:
         return set(self._db.column("SELECT receipt FROM audit WHERE receipt IN :all", all=list(receipts)))
+
+    def shared_with(self, other: "EntryRows") -> int:
+        """The length of the shorter trail, if the other begins with all of it, and otherwise 0."""
+        number = min(self.last_number(), other.last_number())
+        ours, theirs = (each._db.value(LINK, number=number) for each in (self, other))
+        return number if ours and ours == theirs else 0
+
+    def count_up_to(self, number: int) -> int:
+        sql = "SELECT (SELECT count(*) FROM audit) - (SELECT count(*) FROM audit WHERE number > :number)"
+        return int(self._db.value(sql, number=number))
 
     def subjects_of(self, actions: Collection[str], after: int) -> set[str]:
         sql = "SELECT pseudonym FROM audit WHERE number > :after AND action IN :actions"
@@ -134,7 +147,11 @@ class EntryRows:
         )
 
     def distinct(self, column: Literal["operator", "station"]) -> list[str]:
-        return sorted(self._db.column(f"SELECT DISTINCT {column} FROM audit"))
+        """It steps through the column's index from one value to the next."""
+        sql = f"""WITH RECURSIVE found (name) AS (SELECT min({column}) FROM audit UNION ALL
+            SELECT (SELECT min({column}) FROM audit WHERE {column} > name) FROM found WHERE name IS NOT NULL)
+            SELECT name FROM found WHERE name IS NOT NULL"""
+        return sorted(self._db.column(sql))
 
     def latest(self, action: str) -> dict[str, float]:
         """By pseudonym, the time of each subject's latest entry of that action."""
@@ -174,7 +191,7 @@ def _condition(wanted: AuditFilter, actions: Collection[str] = ()) -> tuple[str,
             wanted.who and containing(folded(wanted.who)),
         ),
         "let_in": (LET_IN, wanted.let_in),
-        "since": ("time >= :since", wanted.since and clock.start_of(wanted.since)),
+        "since": (SINCE, wanted.since and clock.start_of(wanted.since)),
         "until": ("time < :until", wanted.until and clock.end_of(wanted.until)),
         "actions": ("action IN :actions", list(actions)),
         **{name: (f"{name} = :{name}", normalized(getattr(wanted, name) or "")) for name in equal},

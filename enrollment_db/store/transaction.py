@@ -23,6 +23,7 @@ SITE = "own.site"
 SERVER = "server."
 FORMAT, ENGINE, SITE_ID = (SERVER + name for name in ("format", "engine", "id"))
 """The properties that only a site's database has."""
+GENERATION, EDITION = "generation", "edition"
 DEFAULT_RETENTION_DAYS = 1096
 """Three years with a leap day."""
 RESET_CLOCK_SECONDS = 400 * clock.DAY
@@ -106,18 +107,18 @@ class Transaction:
     @property
     def generation(self) -> int:
         """While this stays the same, captures have only been added, so what was read of them still holds."""
-        return int(self.get("generation", 0))
+        return int(self.get(GENERATION, 0))
 
     @property
     def edition(self) -> int:
         """While this stays the same, captures have only been added and removed."""
-        return int(self.get("edition", 0))
+        return int(self.get(EDITION, 0))
 
     def start_generation(self) -> None:
-        """Call after removing a capture."""
-        self.put("generation", secrets.randbits(62))
+        """Call after removing a capture or an entry's detail."""
+        self.put(GENERATION, secrets.randbits(62))
 
     def start_edition(self) -> None:
         """Call after rewriting, setting aside or bringing back a capture."""
         self.start_generation()
-        self.put("edition", self.generation)
+        self.put(EDITION, self.generation)

@@ -1,12 +1,14 @@
 """Making backups. Restoring them is in test_restoring.py, and replacing a store in test_recovery.py."""
 
+import shutil
+
 import pytest
 
 from enrollment_db import BackupError, InvalidInput, Status, StoreError, SupervisorRequired, WrongPassphrase
 from enrollment_db.store import mirror
 from enrollment_db.support import clock
-from tests.enrollment_db.conftest import enroll, flip, recover, statuses
-from tests.enrollment_db.eyes import ONE, PASSPHRASE, STRANGER_LEFT, TWO, TWO_LEFT, seen
+from tests.enrollment_db.conftest import enroll, flip, on, recover, statuses
+from tests.enrollment_db.eyes import ONE, ONE_RIGHT, PASSPHRASE, STRANGER_LEFT, TWO, TWO_LEFT, seen
 
 
 def test_a_backup_restores_on_another_machine_without_the_key(registry, open_registry, tmp_path):
@@ -50,12 +52,14 @@ def test_a_backup_is_one_consistent_moment_while_work_goes_on(
     copy_ahead, other = mirror.copy_ahead, open_registry()
 
     def overtaken(*arguments):
-        copy_ahead(*arguments)
+        generation = copy_ahead(*arguments)
         enroll(other, "synthetic-03", seen(STRANGER_LEFT))
         if erases:
             other.subjects.erase(ONE)
+        return generation
 
     monkeypatch.setattr(mirror, "BATCH", 1)
+    monkeypatch.setattr(mirror, "PAGE", 1)
     monkeypatch.setattr(mirror, "copy_ahead", overtaken)
     registry.backups.create(tmp_path / "backup", PASSPHRASE)
     recover(tmp_path / "backup", tmp_path / "elsewhere")
@@ -109,6 +113,21 @@ def test_todays_backup_follows_the_days_changes_and_earlier_ones_its_erasures(
         restored = open_registry(file.stem)
         assert restored.audit.verify()
         assert statuses(restored) == (statuses(registry) if file == today else {TWO: Status.ACTIVE})
+
+
+@on("embedded")
+def test_todays_backup_follows_a_store_that_was_put_back_from_a_copy(registry, open_registry, tmp_path):
+    registry.backups.schedule(tmp_path / "backups", PASSPHRASE)
+    registry.backups.run_daily()
+    shutil.copytree(registry.path.parent, tmp_path / "copy")
+    enroll(registry, "synthetic-03", seen(STRANGER_LEFT))
+    registry.backups.run_daily()
+    copy = open_registry("copy")
+    enroll(copy, ONE, seen(ONE_RIGHT), new_eye=True)
+    recover(copy.backups.run_daily(), tmp_path / "elsewhere")
+    restored = open_registry("elsewhere")
+    assert restored.audit.entries()[1:] == copy.audit.entries()
+    assert restored.checks.identify(seen(ONE_RIGHT, 1)).subject == ONE
 
 
 def test_a_damaged_daily_backup_is_written_anew(registry, tmp_path):

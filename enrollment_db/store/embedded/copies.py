@@ -92,10 +92,7 @@ def _fill(source: Source, db: Database) -> None:
 
     db.conn.execute("PRAGMA foreign_keys = OFF")
     with cipher.transaction(db, write=True):
-        target = FileConnection(db)
-        mirror.copy_ahead(read, target)
-        with read() as last:
-            mirror.mirror(last, target, leave_out=(SITE, SERVER))
+        mirror.follow(read, FileConnection(db), leave_out=(SITE, SERVER))
 
 
 @contextmanager
