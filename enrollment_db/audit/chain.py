@@ -83,9 +83,8 @@ def remove_details(tx: Transaction, entries: Iterable[ChainedEntry]) -> None:
         tx.entries.remove_detail(entry.facts.number, _erasure_proof(key, entry.link))
 
 
-def pages(read: Reader) -> Iterator[list[ChainedEntry]]:
-    """The whole trail, oldest first."""
-    after = 0
+def pages(read: Reader, after: int = 0) -> Iterator[list[ChainedEntry]]:
+    """The trail beyond that number, oldest first."""
     while True:
         with read() as tx:
             page = tx.entries.chained(after, PAGE)
@@ -102,6 +101,8 @@ class Inspection:
     """Those that were changed or follow a gap, and that no later entry records as such."""
     cut: bool = False
     """The newest entries have been removed."""
+    noted: bool = False
+    """Others were altered, and an entry records that."""
 
     @property
     def digest(self) -> str:
@@ -126,7 +127,7 @@ def inspect(read: Reader) -> Inspection:
             if not _is_sound(end.key, previous, entry):
                 found.altered.append(entry)
             elif entry.facts.action == DAMAGE and entry.facts.reason == found.digest:
-                found.altered.clear()
+                found.altered, found.noted = [], True
             previous = entry.link
     return found
 

@@ -1,12 +1,13 @@
 """Backups: one encrypted file each, which a passphrase opens on any machine."""
 
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 from engine.errors import RetinaIDError
 from enrollment_db.access.permissions import Permission
 from enrollment_db.access.session import Session
-from enrollment_db.audit.chain import record
+from enrollment_db.audit.chain import inspect, record
 from enrollment_db.backup import daily
 from enrollment_db.backup.restoring import Restore, Undo
 from enrollment_db.backup.roster import RESTORES
@@ -76,8 +77,11 @@ class Backups:
         """
         key = self._key_of(file, passphrase)
         copies.verify_copy(file, key)
-        with copies.reading_copy(file, key) as backup, self._session.write(Permission.ADMINISTER) as tx:
-            changes = Restore(tx, backup).apply()
+        with copies.reading_copy(file, key) as backup:
+            theirs = inspect(lambda: nullcontext(backup))
+            ours = inspect(partial(self._session.read, Permission.ADMINISTER))
+            with self._session.write(Permission.ADMINISTER) as tx:
+                changes = Restore(tx, backup).apply(ours, theirs)
         self._file.remove_safety_copy()
         if changes.erased:
             self._file.remove_copies()

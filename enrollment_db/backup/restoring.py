@@ -49,18 +49,19 @@ class Restore:
     def changes(self) -> RestoreChanges:
         """What `apply` would do."""
         erased = sorted(subject.id for key, subject in self._before.items() if key in self._erased)
-        entries = shared = 0
-        for page in chain.pages(self._read_backup):
+        entries = shared = self._shared
+        for page in chain.pages(self._read_backup, self._shared):
             entries += len(page)
             shared += len(self._tx.entries.known_receipts([entry.facts.receipt for entry in page]))
         other_store = bool(self._before) and not shared
         changes = differences(self._before, self._after)
         return replace(changes, erased=tuple(erased), entries=entries - shared, other_store=other_store)
 
-    def apply(self) -> RestoreChanges:
+    def apply(self, ours: chain.Inspection, theirs: chain.Inspection) -> RestoreChanges:
+        """The two trails are inspected beforehand, so that no check waits for that."""
         tx, changes = self._tx, self.changes()
         newer = {action: self._newer(action) for action in ("groups", "pin")}
-        self._add_entries()
+        self._add_entries(ours, theirs)
         erasing.apply_erasures(tx, self._theirs)
         self._add_subjects(newer["groups"], newer["pin"])
         self._add_captures()
@@ -71,6 +72,13 @@ class Restore:
         tx.subjects.set_undo_states(number, {key: subject.to_json() for key, subject in changed.items()})
         tx.put(RESTORES, [*tx.get(RESTORES, []), number])
         return changes
+
+    @cached_property
+    def _shared(self) -> int:
+        """How many entries both trails begin with, if neither has a gap there. They need not be read."""
+        trails = self._tx.entries, self._backup.entries
+        number = trails[0].shared_with(trails[1])
+        return number if all(each.count_up_to(number) == number for each in trails) else 0
 
     @cached_property
     def _offered(self) -> dict[str, CaptureRow]:
@@ -104,23 +112,24 @@ class Restore:
             after[key] = SubjectState(subject.id, subject.name, bool(captures), captures, strictest)
         return with_namesakes_limits(self._before, after)
 
-    def _add_entries(self) -> None:
+    def _add_entries(self, ours: chain.Inspection, theirs: chain.Inspection) -> None:
         """Entries that are missing or altered in the trail are appended, with their own times."""
         tx = self._tx
-        altered = {entry.facts.receipt: entry for entry in chain.note_damage(tx).altered}
-        for page in chain.pages(self._read_backup):
+        damaged = chain.note_damage(tx).altered if ours.problem else []
+        altered = {entry.facts.receipt: entry for entry in damaged}
+        for page in chain.pages(self._read_backup, 0 if ours.problem or ours.noted else self._shared):
             offered: dict[str, tuple[EntryFacts, str]] = {}
             for entry in page:
                 facts, detail = entry.facts, "" if self._is_forgotten(entry.facts.pseudonym) else entry.detail
-                ours = altered.get(facts.receipt)
-                if ours and (ours.facts[1:], ours.detail) != (facts[1:], detail):
+                held = altered.get(facts.receipt)
+                if held and (held.facts[1:], held.detail) != (facts[1:], detail):
                     second = hashlib.sha256(facts.receipt.encode()).digest()[:RECEIPT_BYTES]
                     facts = facts._replace(receipt=second.hex())
                 offered[facts.receipt] = facts, detail
             known = tx.entries.known_receipts(offered.keys())
             chain.append(tx, [entry for receipt, entry in offered.items() if receipt not in known])
-        if problem := chain.inspect(self._read_backup).problem:
-            chain.record(tx, chain.DAMAGE, detail=f"In the backup: {problem}")
+        if theirs.problem:
+            chain.record(tx, chain.DAMAGE, detail=f"In the backup: {theirs.problem}")
 
     def _newer(self, action: str) -> set[str]:
         """The subjects of whom the backup knows a later change of this kind than the store does."""
@@ -137,10 +146,9 @@ class Restore:
                 if key in self._after and key not in held
             ]
         )
+        erasing.remove_mentions(tx, [row for key, row in offered.items() if self._is_forgotten(key)])
         for key, row in offered.items():
-            if self._is_forgotten(key):
-                erasing.remove_mentions(tx, row)
-            elif key in held and row.last_seen_at > held[key].last_seen_at:
+            if key in held and row.last_seen_at > held[key].last_seen_at:
                 tx.subjects.update(key, last_seen_at=row.last_seen_at, last_match_at=row.last_match_at)
         for key in newer_groups & offered.keys() & held.keys():
             tx.subjects.set_groups(key, json.loads(offered[key].member_of))

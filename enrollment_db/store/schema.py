@@ -69,16 +69,20 @@ INDEXES = f"""
     CREATE INDEX undo_by_subject ON undo (pseudonym);
     CREATE INDEX erased_by_merge ON erased (merged_into) WHERE merged_into IS NOT NULL;
     CREATE INDEX audit_by_subject ON audit (pseudonym);
-    CREATE INDEX audit_unproven ON audit (number) WHERE {MAY_NAME_OTHERS};
+    CREATE INDEX audit_by_time ON audit (time);
+    CREATE INDEX audit_by_station ON audit (station, number);
+    CREATE INDEX audit_by_operator ON audit (operator, number);
+    CREATE INDEX audit_unproven ON audit (DETAIL_KEY) WHERE {MAY_NAME_OTHERS};
 """
 
 
 def definition(dialect: dict[str, str]) -> str:
     """The statements that make the tables, with the back end's own words in them."""
     script = "".join(f"CREATE TABLE IF NOT EXISTS {name} ({columns});\n" for name, columns in TABLES.items())
+    script += INDEXES
     for word, own in dialect.items():
         script = script.replace(word, own)
-    return script + INDEXES
+    return script
 
 
 def require_known(found: int, where: Path | str) -> None:

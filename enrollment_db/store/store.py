@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -14,6 +15,9 @@ from enrollment_db.store.transaction import OWN, Transaction
 if TYPE_CHECKING:
     from enrollment_db.store.postgres.server import Server
 
+TURN_SECONDS, PAUSE_SECONDS = 0.5, 0.11
+"""A process that waits for SQLite's lock tries again every 0.1 seconds."""
+
 
 class Store:
     """A read inside a transaction joins it."""
@@ -23,6 +27,7 @@ class Store:
         self._thread = threading.local()
         self._server: Server | None = None
         self._changing_server = threading.Lock()
+        self._seconds_written = 0.0
 
     def read(self) -> AbstractContextManager[Transaction]:
         """One consistent view."""
@@ -45,6 +50,16 @@ class Store:
             return Login.of(current)
         with self.local() as tx:
             return Login.of(tx)
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Around each of a run of writes. A file keeps no queue, so another writer needs a pause."""
+        began = time.monotonic()
+        yield
+        self._seconds_written += time.monotonic() - began
+        if self._server is None and self._seconds_written > TURN_SECONDS:
+            self._seconds_written = 0
+            time.sleep(PAUSE_SECONDS)
 
     def close(self) -> None:
         self.file.close()

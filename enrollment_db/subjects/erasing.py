@@ -1,7 +1,7 @@
 """Removing every trace of a subject or a capture from one database."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from enrollment_db.audit import chain
 from enrollment_db.records import Subject
@@ -14,10 +14,13 @@ FORMER = re.compile(r"(.*?) \((.*?)\)(?: → |$)")
 """The id and name with which the detail of a rename or a merge begins."""
 
 
-def erase_subject(tx: Transaction, subject: Subject) -> None:
-    """Only the pseudonym stays, so that a restore knows whom not to bring back."""
-    tx.restrictions.add_erasures(Erasures({subject.pseudonym: None}, frozenset({id_digest(subject.id)})))
-    _forget(tx, subject)
+def erase_subjects(tx: Transaction, subjects: Sequence[Subject]) -> None:
+    """Only the pseudonyms stay, so that a restore knows whom not to bring back."""
+    digests = frozenset(id_digest(each.id) for each in subjects)
+    tx.restrictions.add_erasures(Erasures({each.pseudonym: None for each in subjects}, digests))
+    for subject in subjects:
+        _delete(tx, subject.pseudonym)
+    remove_mentions(tx, subjects)
 
 
 def remove_capture(tx: Transaction, pseudonym: str, uid: str) -> None:
@@ -31,9 +34,10 @@ def apply_erasures(tx: Transaction, erasures: Erasures) -> None:
     """Repeat here what has been erased and removed elsewhere."""
     tx.restrictions.add_erasures(erasures)
     known = tx.restrictions.erasures()
-    for subject in tx.subjects.all().values():
-        if subject.pseudonym in erasures.subjects:
-            _forget(tx, subject, mentions=known.is_forgotten(subject.pseudonym))
+    subjects = [subject for key, subject in tx.subjects.all().items() if key in erasures.subjects]
+    for subject in subjects:
+        _delete(tx, subject.pseudonym)
+    remove_mentions(tx, [subject for subject in subjects if known.is_forgotten(subject.pseudonym)])
     merged = [key for key, kept in known.subjects.items() if kept and known.is_forgotten(key)]
     chain.remove_details(tx, tx.entries.with_details_of(merged))
     for capture in tx.captures.all().values():
@@ -41,21 +45,32 @@ def apply_erasures(tx: Transaction, erasures: Erasures) -> None:
             remove_capture(tx, capture.pseudonym, capture.uid)
 
 
-def remove_mentions(tx: Transaction, subject: Subject | SubjectRow) -> None:
-    """Also where a failed check's file, an unknown id or an admission without an id names the subject."""
-    own = tx.entries.with_details_of([subject.pseudonym, *tx.restrictions.merged_into(subject.pseudonym)])
+def remove_mentions(tx: Transaction, subjects: Sequence[Subject | SubjectRow]) -> None:
+    """Also where a failed check's file, an unknown id or an admission without an id names one of them."""
+    if not subjects:
+        return
+    merged = (key for each in subjects for key in tx.restrictions.merged_into(each.pseudonym))
+    own = tx.entries.with_details_of([*(each.pseudonym for each in subjects), *merged])
     chain.remove_details(tx, own)
-    for words in {subject.id, subject.name, *_former_names(own)} - {""}:
-        whole = re.compile(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", re.IGNORECASE)
-        chain.remove_details(
-            tx,
-            (
-                entry
-                for entry in tx.entries.possibly_naming(words)
-                if whole.search(entry.detail)
-                and not (entry.facts.action == "admit" and entry.facts.pseudonym)
-            ),
-        )
+    names = {*(name for each in subjects for name in (each.id, each.name)), *_former_names(own)} - {""}
+    others = tx.entries.about_anyone(set(_naming(tx.entries.details_about_anyone(), names)))
+    chain.remove_details(
+        tx, (entry for entry in others if not (entry.facts.action == "admit" and entry.facts.pseudonym))
+    )
+
+
+def _naming(details: list[str], names: Iterable[str]) -> Iterator[str]:
+    """Most names are in no detail, which one search of them all shows."""
+    everything = _caseless("\n".join(details))
+    for name in names:
+        if _caseless(name) in everything:
+            whole = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", re.IGNORECASE)
+            yield from filter(whole.search, details)
+
+
+def _caseless(words: str) -> str:
+    """Equal wherever a pattern that ignores case finds them so, Turkish dotted and dotless letters too."""
+    return words.upper().casefold().replace("\N{COMBINING DOT ABOVE}", "")
 
 
 def _former_names(entries: Iterable[ChainedEntry]) -> Iterator[str]:
@@ -65,9 +80,7 @@ def _former_names(entries: Iterable[ChainedEntry]) -> Iterator[str]:
             yield from found.groups()
 
 
-def _forget(tx: Transaction, subject: Subject | SubjectRow, *, mentions: bool = True) -> None:
-    tx.subjects.delete(subject.pseudonym)
-    tx.restrictions.set_limits(subject.pseudonym, AccessLimits())
-    if mentions:
-        remove_mentions(tx, subject)
+def _delete(tx: Transaction, pseudonym: str) -> None:
+    tx.subjects.delete(pseudonym)
+    tx.restrictions.set_limits(pseudonym, AccessLimits())
     tx.start_generation()

@@ -122,6 +122,10 @@ class Subjects:
 
     def apply(self, change: Change, row: ChangeRow) -> AuditEntry | None:
         """One row of a list. Returns the entry of an erasure."""
+        with self._session.store.giving_way():
+            return self._apply(change, row)
+
+    def _apply(self, change: Change, row: ChangeRow) -> AuditEntry | None:
         cell = row.cells.get(change, "")
         if change in (Change.END_DATE, Change.GROUPS) and not cell:
             raise InvalidInput(f"No {change.replace('_', ' ')} given. To remove what is set, write none.")
@@ -246,8 +250,8 @@ class Subjects:
             yield tx, _find_capture(tx, capture_id)
 
     def _erase(self, tx: Transaction, subjects: list[Subject], reason: str | None) -> AuditEntry:
+        erasing.erase_subjects(tx, subjects)
         for subject in subjects:
-            erasing.erase_subject(tx, subject)
             entry = record(tx, "erase", subject.pseudonym, reason=reason)
         self._session.store.file.remove_copies()
         return entry

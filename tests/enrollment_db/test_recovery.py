@@ -1,6 +1,7 @@
 """Restoring over a store that is damaged or whose key is missing."""
 
 import os
+import re
 import shutil
 from contextlib import suppress
 from functools import partial
@@ -67,7 +68,8 @@ def test_a_bad_page_costs_only_its_own_entries_and_later_subjects_can_be_had_bac
         registry.checks.admit(None, f"Long reason {number}. " * 130)
     entries = receipts(registry)
     registry.close()
-    page = decrypted(registry.path).index(b"Long reason 6.") // (cipher.PAGE_BYTES - 80)
+    in_its_row = re.search(rb"[0-9a-f]{20}Long reason 6", decrypted(registry.path))  # After the receipt.
+    page = in_its_row.start() // (cipher.PAGE_BYTES - 80)
     flip(registry.path, page * cipher.PAGE_BYTES + 1000)
     assert not recover(backup, registry.path.parent).restrictions_lost
     restored = open_registry()

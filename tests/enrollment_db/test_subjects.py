@@ -214,3 +214,14 @@ def test_an_erasure_also_removes_the_id_and_name_from_before_a_rename(registry):
     registry.subjects.erase("second-id")
     details = [entry.detail for entry in registry.audit.entries() if entry.subject != TWO]
     assert list(filter(None, details)) == ["Someone else forgot the badge"]
+
+
+def test_a_purge_removes_every_mention_of_each_subject_in_any_case(registry):
+    for subject, name in (ONE, "Işık Иванова"), (TWO, "李明"):
+        registry.subjects.rename(subject, name=name)
+        registry.subjects.set_end_date(subject, date(2020, 1, 1))
+    for reason in "IŞIK ИВАНОВА forgot", "With 李明", "Işık Ивановна":
+        registry.checks.admit(None, reason)
+    assert registry.subjects.purge_expired() == [ONE, TWO]
+    details = [entry.detail for entry in registry.audit.entries(AuditFilter(action="admit"))]
+    assert details == ["Işık Ивановна", "", ""]

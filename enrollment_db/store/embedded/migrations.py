@@ -83,7 +83,7 @@ def second_format(db: Database) -> None:
             if index.origin == "c":
                 db.execute(f"DROP INDEX {index.name}")
         db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
-    db.executescript(schema.definition({"BYTEWISE": "BINARY"}))
+    db.executescript(schema.definition({"BYTEWISE": "BINARY", "DETAIL_KEY": "detail, outcome"}))
     db.execute(
         """CREATE INDEX subjects_listed ON subjects
            (present, id, searchable, pseudonym, last_seen_at, failures, retakes, locked_until)"""

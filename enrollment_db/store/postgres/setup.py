@@ -21,7 +21,8 @@ from enrollment_db.store.transaction import ENGINE, FORMAT, OWN, SITE_ID
 
 OLDEST_SERVER = 15
 """Debian 12's, which is the oldest that has been tried."""
-DIALECT = {"BLOB": "BYTEA", "BYTEWISE": '"C"'}
+DIALECT = {"BLOB": "BYTEA", "BYTEWISE": '"C"', "DETAIL_KEY": "number"}
+"""A detail may be too long for the server's indexes."""
 
 
 def site_id(site_key: str) -> str:
