@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -69,6 +69,8 @@ PALETTE = {
     "faint": [QPalette.ColorRole.PlaceholderText],
     "accent": [QPalette.ColorRole.Highlight],
 }
+RESTYLE_MS = 40
+"""Between the hidden parts that take a new theme, so that the window answers meanwhile."""
 ICON_PIXELS = 96
 """Several times the size at which one is shown, so that it is sharp on a scaled display."""
 
@@ -97,15 +99,17 @@ def apply_theme(theme: Theme) -> None:
         for role in roles:
             palette.setColor(role, QColor(colors[name]))
     application.setPalette(palette)
-    for widget in application.topLevelWidgets():
-        if widget.property("themed"):
-            apply_to(widget)
+    themed = [widget for widget in application.allWidgets() if widget.property("themed")]
+    for widget in filter(QWidget.isVisible, themed):
+        apply_to(widget)
+    for turn, widget in enumerate((each for each in themed if not each.isVisible()), 1):
+        QTimer.singleShot(turn * RESTYLE_MS, widget, functools.partial(apply_to, widget))
 
 
 def apply_to(widget: QWidget) -> None:
-    """Style a widget that has no parent, and all that is in it, now and whenever the theme changes.
+    """Style a dialog or a part of the window, and all that is in it, now and whenever the theme changes.
 
-    One style sheet on the application would do the same, and takes Qt four times as long to change.
+    One style sheet on the window would do the same, and stall it while every hidden screen changed too.
     """
     colors = {name: color(name).name() for name in COLORS}
     sheet = Template((ASSETS / "style.qss").read_text("utf-8"))

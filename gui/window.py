@@ -40,7 +40,6 @@ class Window(QMainWindow):
     def __init__(self, station: Station, *, demo: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("RetinaID demo, with synthetic eyes" if demo else "RetinaID")
-        theme.apply_to(self)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize() * RESTORED_SHARE)
         self.setWindowState(Qt.WindowState.WindowMaximized)
@@ -59,6 +58,9 @@ class Window(QMainWindow):
         self._in_checkpoint = self._may_discard = False
         self._sidebar_area = scrolling(self.sidebar)
         self._sidebar_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        bars = self._pages.area.verticalScrollBar(), self._pages.area.horizontalScrollBar()
+        for part in self._sidebar_area, self.sign_in, self.status, *bars:
+            theme.apply_to(part)
         page = column((self._pages.area, 1), self.status, gap=0)
         self.setCentralWidget(boxed(row(self._sidebar_area, (page, 1), gap=0)))
         station.supervision.window = self
@@ -77,6 +79,7 @@ class Window(QMainWindow):
         if name not in self.screens:
             self.screens[name] = (DoorScreen if name == DOOR else SCREENS[name].build)(self.station)
             self._pages.addWidget(self.screens[name])
+            theme.apply_to(self.screens[name])
         if name != self._name:
             self.station.messages.forget_news()
         if name != DOOR:

@@ -20,8 +20,7 @@ WIDTH = 480
 class Form(QDialog):
     def __init__(self, parent: QWidget | None, title: str, text: str = "", width: int = WIDTH) -> None:
         super().__init__(QApplication.activeModalWidget() or parent)
-        if self.parent() is None:
-            theme.apply_to(self)
+        theme.apply_to(self)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setModal(True)

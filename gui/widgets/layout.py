@@ -84,7 +84,7 @@ def scrolling(part: Part) -> QScrollArea:
     area.setWidget(content)
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setStyleSheet("QScrollArea { background: transparent; }")
+    area.setStyleSheet("QScrollArea { background: transparent; border: none; }")
     for widget in content, area.viewport():
         widget.setAutoFillBackground(False)
     return area

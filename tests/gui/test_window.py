@@ -299,13 +299,14 @@ def test_no_screen_enlarges_the_window_and_a_narrow_one_keeps_its_shortcuts(oper
 
 
 def test_the_theme_changes_at_once_and_is_remembered(operator):
-    choice = operator.go("Settings").theme
+    hidden, choice = operator.go("History"), operator.go("Settings").theme
     lightness = []
     for chosen in theme.Theme.DARK, theme.Theme.LIGHT:
         choice.select(chosen)
         choice.activated.emit(0)
         assert theme.chosen_theme() is chosen
         lightness.append(operator.window.grab().toImage().pixelColor(3, 300).lightness())
+        operator.wait(lambda: hidden.table.grab().toImage().pixelColor(9, 9) == theme.color("surface"))
 
     assert lightness[0] < 60 < 200 < lightness[1]
 
