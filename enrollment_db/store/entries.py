@@ -18,6 +18,8 @@ LET_IN = f"outcome IN ('match', 'manual_admission') AND coalesce(reason, '') != 
 SINCE = "time >= :since AND number >= (SELECT min(number + 0) FROM audit WHERE time >= :since)"
 """The second test ends a walk down the numbers. Its sum keeps the planner to the index of times."""
 LINK = "SELECT link FROM audit WHERE number = :number"
+MANY_SUBJECTS = 200
+"""The entries of more are found sooner by reading the whole trail than by its index."""
 RECEIPT_BYTES = 10
 """Short enough to type, and long enough that no two entries of any two stores share one."""
 
@@ -126,7 +128,7 @@ class EntryRows:
         newest: int = NO_LIMIT,
         actions: Collection[str] = (),
     ) -> list[AuditEntry]:
-        condition, values = _condition(wanted, actions)
+        condition, values = _condition(self._db, wanted, actions)
         rows = self._db.rows(
             f"""SELECT number, time, action, outcome, {SUBJECT_ID}, pseudonym, operator, station, score, fmr,
                 reason, detail, receipt, coalesce({SUBJECT_NAME}, '')
@@ -141,7 +143,7 @@ class EntryRows:
 
     def outcomes(self, wanted: AuditFilter, actions: Collection[str]) -> list[Row]:
         """Each entry's time, station, action, outcome and reason."""
-        condition, values = _condition(wanted, actions)
+        condition, values = _condition(self._db, wanted, actions)
         return self._db.rows(
             f"SELECT time, station, action, outcome, reason FROM audit WHERE {condition}", **values
         )
@@ -160,7 +162,7 @@ class EntryRows:
         return dict(self._db.rows(sql, action=action))
 
     def count(self, wanted: AuditFilter) -> int:
-        condition, values = _condition(wanted)
+        condition, values = _condition(self._db, wanted)
         return int(self._db.value(f"SELECT count(*) FROM audit WHERE {condition}", **values))
 
     def _chained(self, condition: str, **values: object) -> list[ChainedEntry]:
@@ -176,20 +178,24 @@ def new_receipts() -> Iterator[str]:
         yield secrets.token_hex(RECEIPT_BYTES)
 
 
-def _of_subjects(condition: str) -> str:
-    """Their own entries, and those of whoever was merged into them."""
+def _of_subjects(condition: str, *, are_many: bool = False) -> str:
+    """Their own entries, and those of whoever was merged into them. Either way, pages are read in order."""
     found = f"SELECT pseudonym FROM subjects WHERE {condition}"
-    return f"pseudonym IN ({found} UNION SELECT pseudonym FROM erased WHERE merged_into IN ({found}))"
+    owners = f"{found} UNION SELECT pseudonym FROM erased WHERE merged_into IN ({found})"
+    if are_many:  # The empty text keeps the planner from looking up each one's entries in turn.
+        return f"pseudonym || '' IN ({owners})"
+    return f"number IN (SELECT number FROM audit WHERE pseudonym IN ({owners}))"
 
 
-def _condition(wanted: AuditFilter, actions: Collection[str] = ()) -> tuple[str, dict[str, object]]:
+def _condition(
+    db: Connection, wanted: AuditFilter, actions: Collection[str] = ()
+) -> tuple[str, dict[str, object]]:
+    named, who = "searchable LIKE :who ESCAPE '!'", wanted.who and containing(folded(wanted.who))
+    are_many = bool(who) and db.value(f"SELECT count(*) FROM subjects WHERE {named}", who=who) > MANY_SUBJECTS
     equal = ("outcome", "action", "operator", "station", "receipt")
     tests: dict[str, tuple[str, object]] = {
         "id": (_of_subjects("visible_id = :id"), wanted.subject and (visible(wanted.subject) or " ")),
-        "who": (
-            _of_subjects("searchable LIKE :who ESCAPE '!'"),
-            wanted.who and containing(folded(wanted.who)),
-        ),
+        "who": (_of_subjects(named, are_many=are_many), who),
         "let_in": (LET_IN, wanted.let_in),
         "since": (SINCE, wanted.since and clock.start_of(wanted.since)),
         "until": ("time < :until", wanted.until and clock.end_of(wanted.until)),

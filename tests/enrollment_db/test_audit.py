@@ -6,6 +6,7 @@ import pytest
 
 from enrollment_db import AuditFilter, StoreDamaged
 from enrollment_db.audit import chain
+from enrollment_db.store import entries
 from enrollment_db.support import clock
 from tests.enrollment_db.eyes import (
     ONE,
@@ -92,7 +93,9 @@ def test_days_beyond_any_clock_filter_as_they_read(trail):
     assert trail.count(AuditFilter(since=date.max)) == trail.count(AuditFilter(until=date.min)) == 0
 
 
-def test_entries_are_filtered_by_name_operator_and_whether_they_let_someone_in(trail):
+@pytest.mark.parametrize("many", [0, entries.MANY_SUBJECTS])
+def test_entries_are_filtered_by_name_operator_and_whether_they_let_someone_in(trail, monkeypatch, many):
+    monkeypatch.setattr(entries, "MANY_SUBJECTS", many)
     let_in = trail.entries(AuditFilter(let_in=True))
     assert [(entry.action, entry.name) for entry in let_in] == [
         ("admit", f"Name of {TWO}"),
