@@ -21,6 +21,7 @@ def test_first_ever_start(photograph, tmp_path, figure):
 
 
 def test_warm_start(photograph, tmp_path, figure, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # An installation has its bytecode.
     monkeypatch.setenv("RETINAID_STORE", str(tmp_path / "store.db"))
     monkeypatch.setenv("RETINAID_KEY_FILE", str(tmp_path / "key"))
     run_process(*RETINAID, "enroll", "synthetic-01", photograph(1), "--consent", "benchmark")
