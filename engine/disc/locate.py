@@ -17,6 +17,7 @@ from engine.kernels import kernel
 from engine.models import load_network
 
 THUMBNAIL = SIZE // 4
+"""A usual disc is then 18 pixels wide, which is enough to find it."""
 CELL = 16
 """Working pixels for each of the network's outputs."""
 HERE, OFFSET_X, OFFSET_Y, LOG_RADIUS, LOG_ERROR, NASAL_X, NASAL_Y, RETINA = range(8)

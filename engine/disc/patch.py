@@ -10,6 +10,7 @@ from engine.disc.shape import Circle
 from engine.field.geometry import Field
 
 SIDE = 64
+"""Pixels. The outline's error is already about one of these, so a finer patch would only cost time."""
 MIDDLE = (SIDE - 1) / 2
 GUESS_RADIUS = 20
 """The guess's radius in patch pixels. It leaves room for a border half as far again."""

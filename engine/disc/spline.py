@@ -9,6 +9,7 @@ from engine.arrays import Doubles
 KNOTS = 9
 """Fewer knots than rays: the spline follows an oval or a tilted disc, but not the path's stair steps."""
 OUTLINE_POINTS = 96
+"""Enough to look smooth when the disc fills the window."""
 
 
 def closed_spline(border: Doubles) -> Doubles:

@@ -9,7 +9,9 @@ from engine.arrays import Bytes, Doubles
 from engine.kernels import kernel, subkernel
 
 RAYS = 120
+"""Along which the rim is sought. A fifth of them, the least that must show, still fit a circle well."""
 TRIALS = 48
+"""Circles or ovals tried through a few points. Some then avoid any notch, text or shadow."""
 CLEAR = 0.6
 """The support of a rim that needs no second opinion. A field cut above and below shows about this much."""
 ROUND = 0.85

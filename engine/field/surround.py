@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.arrays import Bytes, Doubles, Indices, Mask
 
 SIDE = 128
+"""Of the thumbnail: enough for a rough rim, which is then refined on the photograph."""
 FLAT = 4
 """Gray levels by which a surround varies, through JPEG noise."""
 DARKEST_RETINA = 48

@@ -29,6 +29,7 @@ too far."""
 TURNS = 9
 """Steps of direction (2.8°) each way."""
 SCALE_STEP = 0.07
+"""In log scale. Half a step moves the outermost voter by about one coarse cell."""
 SCALES = int(math.log(LARGEST_SCALE) / SCALE_STEP)
 UNDERSTATED = 1.9
 """Outlines lean toward the usual size, so a clear difference in size may stand for up to this many times

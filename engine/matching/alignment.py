@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Doubles, Mask
 from engine.kernels import kernel, subkernel
@@ -13,29 +14,21 @@ from engine.matching.samples import Samples
 from engine.matching.scoring import final_score, promise
 from engine.matching.warp import CURVED, FIT, MOST_IN_FIT, RADIUS, RIGID, Warp, improve, start_warp, warped
 
-SCREENING = ((120.0, 64, 6.0), (120.0, 64, 4.0), (200.0, 100, 3.5))
-FITTING = (
-    (200.0, 250, 4.0),
-    (260.0, 300, 4.0),
-    (340.0, 300, 4.0),
-    (450.0, 300, 3.5),
-    (800.0, 400, 3.0),
-    (800.0, MOST_IN_FIT, 2.0),
+STEP = np.dtype([("reach", "f8"), ("samples", "i8"), ("slack", "f8")])
+"""Of a fit: how far from the anchor it reaches, the samples used, and how far off one may lie."""
+SCREENING = np.array([(120, 64, 6), (120, 64, 4), (200, 100, 3.5)], STEP)
+FITTING = np.array(
+    [(200, 250, 4), (260, 300, 4), (340, 300, 4), (450, 300, 3.5), (800, 400, 3), (800, MOST_IN_FIT, 2)], STEP
 )
-"""For each step: the reach from the anchor, the samples used, and the slack. The fit grows from where it
-holds."""
-POLISHING = (
-    (800.0, 400, 7.0),
-    (800.0, 400, 7.0),
-    (800.0, 400, 6.0),
-    (800.0, 400, 5.0),
-    (800.0, 400, 3.5),
-    (800.0, MOST_IN_FIT, 2.0),
+"""Both grow from the anchor, where the proposal holds."""
+POLISHING = np.array(
+    [(800, 400, 7), (800, 400, 7), (800, 400, 6), (800, 400, 5), (800, 400, 3.5), (800, MOST_IN_FIT, 2)], STEP
 )
 WORTH_POLISHING = 2.0
 """A fit that scores this gets the wide slack that draws in a far part of the field, which would otherwise
 contradict it."""
 SCREENED = 160
+"""Samples on which a proposal's promise is judged: a tenth of a rich template, since most lead nowhere."""
 PROMISING = 4.0
 """Nine impostors in ten stay below this."""
 MOST_FITTED = 3
@@ -49,11 +42,11 @@ UNPROMISING_SCORE = 0.3
 @subkernel
 def _fit(
     nearest: Nearest, samples: Samples, anchor: complex, warp: Warp, terms: int,
-    steps: tuple[tuple[float, int, float], ...], chosen: Samples, laid: Laid, fit: Any,
+    steps: NDArray[Any], chosen: Samples, laid: Laid, fit: Any,
 ) -> None:  # fmt: skip
-    for reach, most, slack in steps:
-        count = samples_between(samples, anchor, 0.0, reach, chosen[:most])
-        improve(nearest, chosen[:count], warp, terms, slack, laid, fit)
+    for i in range(len(steps)):
+        count = samples_between(samples, anchor, 0.0, steps[i].reach, chosen[: steps[i].samples])
+        improve(nearest, chosen[:count], warp, terms, steps[i].slack, laid, fit)
 
 
 @kernel
@@ -74,7 +67,7 @@ def align(
         if proposal.merit > 0:
             start_warp(warps[i], proposal.anchor, proposal.target, proposal.factor)
             _fit(nearest, moving, proposal.anchor, warps[i], RIGID, SCREENING, chosen, laid[0], fit[0])
-            count = samples_between(moving, proposal.anchor, 0.0, SCREENING[-1][0], chosen[:SCREENED])
+            count = samples_between(moving, proposal.anchor, 0.0, SCREENING[-1].reach, chosen[:SCREENED])
             if is_plausible(warps[i, 1] * (1 / RADIUS), turns):
                 promises[i] = promise(nearest, fixed_visible, chosen[:count], warps[i], laid[0])
     scores = np.zeros(len(proposals))

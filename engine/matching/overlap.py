@@ -21,6 +21,7 @@ ENOUGH, ENOUGH_IN_DOUBT = 60, 250
 ARCADES = (-170 - 120j, -170 + 120j)
 """Where the two arcades run, in pixels from the disc toward the nose and across."""
 PROPOSALS, RINGS = 10, 3
+"""An unseen disc's place is a guess, so shifts of over 100 pixels are tried, and many are refined."""
 BEYOND_RIM = 2 * USUAL_RADIUS
 """A disc that is not in view is taken to lie this far outside the field, toward the nose."""
 

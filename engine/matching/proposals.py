@@ -11,6 +11,7 @@ from engine.matching.samples import Samples, place_of
 
 LARGEST_TURN = math.radians(30)
 SMALLEST_SCALE, LARGEST_SCALE = 0.52, 1.92
+"""With LARGEST_TURN, what two cameras may differ by: a field of 30° against one of 55°, and a tilted head."""
 
 PROPOSAL = np.dtype([("merit", "f8"), ("anchor", "c16"), ("target", "c16"), ("factor", "c16")])
 """Takes the point z = x + iy of the moving template to target + factor × (z − anchor). It holds best near the

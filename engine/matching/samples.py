@@ -17,6 +17,7 @@ MOST_SAMPLES = 1620
 """With a template's other parts, this keeps it within 8 KB."""
 MIRROR = SIZE - 1 / 4
 DIRECTIONS, STRENGTHS = 64, 16
+"""Steps, which fill the ten bits that the place leaves."""
 COSINES = np.cos(np.arange(DIRECTIONS) * math.pi / DIRECTIONS).astype(np.float32)
 SINES = np.sin(np.arange(DIRECTIONS) * math.pi / DIRECTIONS).astype(np.float32)
 

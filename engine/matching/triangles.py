@@ -17,11 +17,13 @@ from engine.matching.proposals import Proposals, Turns, is_plausible, offer, sam
 from engine.matching.samples import Samples
 
 NEIGHBORS = 5
+"""Of each branch. With five, some triangle survives when two or three of them are missed."""
 NEAREST_NEIGHBOR = 18
 """Pixels. A shorter side says too little about turn and scale."""
 SHAPES = 14
 """Bins for each of the two features."""
 BUCKET = 64
+"""Triangles kept of one shape. A shape that is commoner says little, and costs most."""
 WITNESSES, WITNESS_REACH, WITNESS_POOL = 24, 85, 400
 """A match of triangles is tested on this many centerline samples, within this many pixels of the apex,
 which are drawn from the first so many of the template."""

@@ -68,6 +68,7 @@ def signs_of(values: Floats) -> Words:
     return np.packbits(bits, axis=-1, bitorder="little").view("<u8")[..., 0]
 
 
+@functools.lru_cache(maxsize=4)  # an enrollment asks twice: to search, and for what it stores
 def steadiest_patches(template: Template) -> Patches:
     """First come those whose keys are likeliest to come out the same in another photograph."""
     patches = Patches.of(template)

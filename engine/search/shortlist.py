@@ -14,6 +14,7 @@ from engine.kernels import kernel
 SAMPLED_FOR_EACH = 500
 """Rows sampled for each row of a shortlist, to find the score that it takes to be on it."""
 PROJECTION_SIZE = 256
+"""Bytes: 100,000 projections are then read in a few milliseconds."""
 Projections = NDArray[np.int8]
 """(n, PROJECTION_SIZE), of one length, so that inner products order them as distances do. Zeros: no disc."""
 

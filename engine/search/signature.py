@@ -18,6 +18,7 @@ INNERMOST, OUTERMOST = 0.5, 5.5
 RING_OFFSET = 1.0
 """Rings are evenly spaced in log(radius + this)."""
 PAIRED_BRANCHES = 24
+"""About the paper's twenty. Lower ranks are seldom found again."""
 FEWEST_SAMPLES, SMALLEST_DISC = 20, 2.0
 """With fewer centerline samples, or a radius of fewer pixels, there is no pattern."""
 LEVEL = 30

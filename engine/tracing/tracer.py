@@ -18,9 +18,11 @@ from engine.tracing.window import LAPS
 PIXELS_PER_POINT = 24
 """Room for control points. A retina needs about one for every 150 pixels."""
 MOST_VESSELS = 4000
+"""Bounds the work on a picture of noise. A retina has a few hundred."""
 SAME_BRANCH = 5.0
 """Joints nearer than this many pixels are one branch point, as the two halves of a crossing are."""
 EDGE_WIDTH = 7
+"""Pixels about a known edge, within which its shading may pass for a vessel."""
 
 
 def trace_vessels(image: Bytes, seeds: ArrayLike | None = None, edges: Sequence[Floats] = ()) -> Trace:

@@ -11,6 +11,7 @@ from engine.tracing.records import Records
 EPSILON = 1.1
 """Eqs. 5 and 6: a window's side is twice the vessel's width, times this."""
 SMALLEST_HALF, LARGEST_HALF = 3, 20
+"""Pixels. A smaller window has too few pixels to give a heading, and a larger one clears any vessel."""
 GAP = 3
 """Pixels by which a window grows to look past a break in the vessel."""
 MEMBERSHIP = 0.4

@@ -128,7 +128,11 @@ def parts_table(trial: Trial) -> Table:
     variants["without Isomap"] = projector.metric
     variants["without Isomap or metric"] = lambda rows: unit_rows(rows - projector.metric.mean)
     records = [{"signature": name} | _ranking(trial, embed) for name, embed in variants.items()]
-    return Table("search-parts", f"What each part of the signature adds, for the probes {HELD_OUT}", records)
+    return Table(
+        "search-parts",
+        f"What each part of the signature adds, for the probes {HELD_OUT}, if there are any",
+        records,
+    )
 
 
 def recall_records(trial: Trial, index: Index, crowd: Crowd, progress: Progress) -> list[Record]:
@@ -160,8 +164,8 @@ def _ranking(trial: Trial, embed: Callable[[Floats], Floats]) -> Record:
     }
     gallery, rows = embed(signatures(list(patterns.values()))), list(patterns)
     ranks = []
-    for attempt in trial.attempts:
-        if HELD_OUT in attempt.groups and attempt.row in patterns and (probe := Pattern.of(attempt.template)):
+    for attempt in [each for each in trial.attempts if HELD_OUT in each.groups] or trial.attempts:
+        if attempt.row in patterns and (probe := Pattern.of(attempt.template)):
             likeness = (gallery @ embed(signatures([probe.seen_from(each) for each in NEAR])).T).max(axis=1)
             ranks.append(np.sum(likeness > likeness[rows.index(attempt.row)]))
     return {

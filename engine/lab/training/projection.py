@@ -26,6 +26,7 @@ PAIRS = 16_000
 SHIFT, TURN, ZOOM = 0.07, 1.8, 0.06
 """Standard deviations of what the nearest anchor leaves: in radii, degrees and log scale."""
 SHRINKAGE = 0.05
+"""Of the mean variance within an eye, added to each, so that no direction is trusted for its luck."""
 LEVELING = 0.7
 """How far the kept directions are brought to one variance. Left alone, a few of them decide every order."""
 LANDMARKS, NEIGHBORS = 1500, 750
