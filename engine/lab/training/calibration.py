@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.extraction import extract_file
 from engine.lab.evaluation.scoring import numbered
 from engine.matching.comparison import Probe
 from engine.matching.decision import passing_score
+from engine.matching.template import Template
 from engine.models import Model, save_model
 
 LOG_RATES = np.r_[np.arange(-0.5, -12.1, -0.25), -30]
@@ -23,6 +25,11 @@ TAIL = 60
 """The slope beyond that is fitted on this many of its highest scores."""
 LEAST_PAIRS = 200_000
 """A smaller set's highest scores are not yet in the tail, so it has a say only as far as its counts reach."""
+MARGIN = 5
+"""Each rate is stated this many times higher than it was fitted. Eyes of another kind can be more alike:
+ODIR's reach 3 to 8 times the rates that the other sets give."""
+PAIRS_AT_ONCE = 20_000
+"""For each process: enough to outweigh sending it the templates."""
 ONE_EYE = 4.5
 """Two ids with a pair that scores this are one eye: no chance agreement comes near it. Each such pair is
 reported, to be looked at, and the two ids' pairs are left out."""
@@ -41,7 +48,7 @@ def train(data: Path) -> list[str]:
         stated = np.interp(scores, curve["scores"], curve["log_fmrs"])
         counts = ", ".join(f"{(stated <= -power).sum()} reach FMR 1e-{power}" for power in range(3, 7))
         report(f"{name}, left out: of {len(scores):,} impostor pairs, {counts}; highest {scores.max():.2f}")
-    save_model("calibration", fit_curve(list(sets.values())))
+    save_model("calibration", with_margin(fit_curve(list(sets.values()))))
     passing_score.cache_clear()
     return findings
 
@@ -63,12 +70,13 @@ def impostor_scores(labels: Path, report: Callable[[str], None]) -> Doubles:
 def _scores(paths: Sequence[Path], pairs: Indices) -> Doubles:
     """`pairs` are in the order of their first photograph."""
     templates = list(in_order(lambda path: extract_file(path).template, paths))
+    batches = np.array_split(pairs, 1 + len(pairs) // PAIRS_AT_ONCE)
+    return np.concatenate(list(in_order(partial(_compare, templates), batches, processes=len(batches) > 1)))
 
-    def compare(batch: Indices) -> list[float]:
-        probe = Probe(templates[batch[0, 0]])
-        return [probe.compare(templates[other]).score for other in batch[:, 1]]
 
-    return np.concatenate(list(in_order(compare, np.split(pairs, np.flatnonzero(np.diff(pairs[:, 0])) + 1))))
+def _compare(templates: Sequence[Template], pairs: Indices) -> list[float]:
+    probe = lru_cache(maxsize=1)(lambda first: Probe(templates[first]))
+    return [probe(first).compare(templates[second]).score for first, second in pairs.tolist()]
 
 
 def fit_curve(sets: Sequence[Doubles]) -> Model:
@@ -79,6 +87,10 @@ def fit_curve(sets: Sequence[Doubles]) -> Model:
     ]
     rising = np.maximum.accumulate(np.max(curves, axis=0)) + 1e-4 * np.arange(1, len(LOG_RATES) + 1)
     return {"scores": np.r_[0, rising], "log_fmrs": np.r_[0, LOG_RATES]}
+
+
+def with_margin(curve: Model) -> Model:
+    return curve | {"log_fmrs": np.minimum(curve["log_fmrs"] + math.log10(MARGIN), 0)}
 
 
 def _counted(scores: Doubles) -> Doubles:

@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from engine import Probe, decide, passing_score
+from engine.disc.shape import Circle, Landmarks
+from engine.matching.samples import pack
+from engine.matching.template import BLANK, Template
 from tests.engine.marks import MARKS, SPLICES, cover_of, marked, spliced
 from tests.engine.views import analyze, capture, eye, verdict, with_disc
 
@@ -57,3 +60,27 @@ def test_marks_that_are_traced_as_vessels_still_let_no_stranger_pass(has_disc):
     assert strangers.alignment.apply([256, 256]) == pytest.approx([256, 256], abs=8)
     assert decide([strangers]).decision != "match"
     assert Probe(with_marks(1)).compare(with_marks(1)).score > passing_score()
+
+
+def arcs_from_the_disc(*headings, start=0):
+    """A picture so poor that it shows only these smooth vessels, with 240 pixels of them in all."""
+    along = np.arange(start, start + 240 / len(headings), 4)
+    ways = np.concatenate([heading + along / 900 for heading in headings])
+    places = (
+        256 + 256j + np.concatenate([(20 + along) * np.exp(1j * (each + along / 1800)) for each in headings])
+    )
+    samples = pack(np.column_stack([places.real, places.imag]), ways % np.pi, np.ones_like(ways))
+    return Template(samples, BLANK.branches, Landmarks(Circle(256, 256, 36), True, 9 + 0j), ~BLANK.visible)
+
+
+def test_one_smooth_vessel_is_no_match_where_as_much_of_several_is():
+    one, several = arcs_from_the_disc(2.2), arcs_from_the_disc(0.3, 1.5, 2.5)
+    assert Probe(one).compare(one).score < passing_score() < Probe(several).compare(several).score
+
+
+def test_discs_that_coincide_vouch_for_vessels_that_begin_far_from_them():
+    far, tilted = arcs_from_the_disc(0.3, 1.5, 2.5, start=80), arcs_from_the_disc(0.35, 1.55, 2.55, start=80)
+    more = arcs_from_the_disc(4.5, 5.4, start=80).samples[:28]
+    richer = replace(tilted, samples=np.concatenate([tilted.samples, more]))
+    apart = with_disc(richer, Circle(256, 286, 36))
+    assert Probe(far).compare(apart).score < passing_score() < Probe(far).compare(richer).score
