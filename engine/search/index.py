@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Ints, Mask
 from engine.kernels import kernel
 from engine.matching.template import Template
 from engine.search.codes import KEY_BITS, KEY_SHIFT, STORED, Words, stored_words
@@ -53,6 +53,21 @@ class Index:
             while len(segments) > 1 and _worth_merging(*(len(each.projections) for each in segments[-2:])):
                 segments[-2:] = [_merged(*segments[-2:])]
         return Index(tuple(segments))
+
+    def keeping(self, kept: Mask) -> "Index":
+        """With nothing left of the other rows. That is far quicker than reading these again."""
+        ends = np.cumsum([len(segment.projections) for segment in self.segments])
+        parts = zip(self.segments, np.split(kept, ends[:-1]), strict=True)
+        return Index(tuple(each if rows.all() else _pruned(each, rows) for each, rows in parts if rows.any()))
+
+
+def _pruned(segment: Segment, kept: Mask) -> Segment:
+    rows = (segment.postings >> KEY_SHIFT).view(np.int64)
+    stays, moved_up = kept.take(rows), np.cumsum(~kept, dtype=np.uint64) << KEY_SHIFT
+    postings = moved_up.take(rows)
+    np.subtract(segment.postings, postings, out=postings)
+    starts = segment.starts - np.flatnonzero(~stays).searchsorted(segment.starts).astype(np.int32)
+    return Segment(segment.projections[kept], starts, postings[stays])
 
 
 def _worth_merging(earlier: int, later: int) -> bool:

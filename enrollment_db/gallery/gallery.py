@@ -164,10 +164,8 @@ def _without_removed(view: View, tx: Transaction) -> View:
     """The transaction may be older than the view, and so lack its newest captures."""
     if view.index is None:
         return view
-    from enrollment_db.gallery.pruning import pruned
-
     kept = np.isin(view.capture_ids, tx.captures.ids()) | (view.capture_ids > tx.get("last_capture", 0))
     removed = set(view.capture_ids[~kept].tolist())
     templates = {capture: each for capture, each in view.templates.copy().items() if capture not in removed}
-    index = pruned(view.index, kept) if kept.any() else None
+    index = view.index.keeping(kept) if kept.any() else None
     return replace(view, capture_ids=view.capture_ids[kept], index=index, templates=templates)

@@ -5,7 +5,6 @@ import pytest
 
 from engine.search import Index
 from engine.search.index import ENTRY
-from enrollment_db.gallery.pruning import pruned
 from enrollment_db.store.captures import CaptureRows
 from enrollment_db.store.embedded.file import StoreFile
 from tests.enrollment_db.conftest import enroll, on
@@ -26,7 +25,7 @@ def test_a_pruned_index_is_one_that_never_had_those_rows(gone):
 
     kept = ~np.isin(range(20), gone)
     expected = in_two_segments(np.flatnonzero(kept))
-    assert contents(pruned(in_two_segments(range(20)), kept)) == contents(expected)
+    assert contents(in_two_segments(range(20)).keeping(kept)) == contents(expected)
 
 
 def test_an_erased_eye_leaves_every_memory_and_no_other_is_read_again(registry, open_registry, monkeypatch):
