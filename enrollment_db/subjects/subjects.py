@@ -239,7 +239,7 @@ class Subjects:
         """Once it is committed, what was erased leaves memory. Without the server, that waits for it."""
         with self._session.write(permission) as tx:
             yield tx
-        with suppress(StoreError), self._session.store.read() as tx:
+        with suppress(StoreError), self._session.read(Permission.PUBLIC) as tx:
             self._gallery.drop_if_outdated(tx)
 
     @contextmanager
