@@ -102,11 +102,13 @@ def kills(folder, count):
     """After each kill, the store holds every acknowledged step, and all or nothing of the next."""
     before, seconds = rehearse(folder)
     step, entries, tally, chance = 0, 0, Counter(), random.Random(1)
-    for _ in range(count):
+    for kill in range(count):
         acknowledged, acknowledge = PROCESSES.Pipe(duplex=False)
         worker = PROCESSES.Process(target=work, args=(folder, step, acknowledge))
         worker.start()
         assert acknowledged.poll(300) and acknowledged.recv() == "ready"
+        if kill % 2:  # However busy the machine is, some workers finish a step.
+            assert acknowledged.poll(300)
         time.sleep(chance.uniform(0, seconds))
         assert worker.is_alive()
         worker.kill()
