@@ -15,6 +15,13 @@ from tests.conftest import DATA, ROOT
 
 BASELINE = DATA.parent / "bench" / "baseline.py"
 RETINAID = (sys.executable, ROOT / "main.py")
+MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\0", os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+"""
+"""A process's peak memory starts at its parent's size, so a small one stands between it and the benchmark."""
 
 
 def median_ms(function, items):
@@ -39,19 +46,18 @@ class Process:
 def run_process(*command, codes=(0,), cores=None, **environment):
     """Time a whole process, on at most `cores` cores. Its exit code must be one of `codes`."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [str(part) for part in command],
+    finished = subprocess.run(
+        [sys.executable, "-c", MEASURE, *map(str, command)],
         stdout=subprocess.PIPE,
         text=True,
         env=os.environ | {name: str(value) for name, value in environment.items()},
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    ) as process:
-        out = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    assert os.waitstatus_to_exitcode(status) in codes
-    return Process(seconds, usage.ru_maxrss / 1024, out)
+        check=True,
+    )
+    out, _, figures = finished.stdout.rpartition("\0")
+    code, seconds, peak_kb = map(float, figures.split())
+    assert code in codes
+    return Process(seconds, peak_kb / 1024, out)
 
 
 def baseline(labels: Path, method: str, *options):
